@@ -1,0 +1,54 @@
+"""From points to win rates, and from win rates to a zero-sum game."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from arena.rating.arrays import Floats, as_points
+from arena.rating.bradley_terry import bradley_terry, expected_scores
+
+PRIOR_GAMES = 1.0
+"""How many games the Bradley-Terry prediction counts for in each pair's win rate."""
+
+_LEAST_PRIOR = 1e-300  # a Beta parameter must be positive, even where the prediction underflows
+
+
+@dataclass(frozen=True)
+class Payoffs:
+    """What a log says about each pair's win rate: Beta(evidence[i, j], evidence[j, i]) for i against j.
+
+    The prior mean is the Bradley-Terry prediction. With one half in its place, an unplayed pair would count as a
+    draw, and an entrant without games would tie the champion.
+    """
+
+    theta: Floats
+    """The Bradley-Terry strengths behind the prior, shape (n,)."""
+    evidence: Floats
+    """Points plus the prior's share of `PRIOR_GAMES`, shape (n, n)."""
+
+    @classmethod
+    def fit(cls, points: ArrayLike) -> Self:
+        """Estimate from `points[i, j]`, i's points against j, with a draw worth half each way."""
+        scored = as_points(points)
+        theta = bradley_terry(scored)
+        return cls(theta, scored + np.maximum(PRIOR_GAMES * expected_scores(theta), _LEAST_PRIOR))
+
+    @property
+    def win_rates(self) -> Floats:
+        """The posterior mean (S + kQ) / (N + k), shape (n, n), with one half on the diagonal."""
+        return self.evidence / (self.evidence + self.evidence.T)
+
+    def draw(self, rng: np.random.Generator) -> Floats:
+        """One table of win rates from the posterior, shape (n, n)."""
+        rows, columns = np.triu_indices(len(self.evidence), k=1)
+        win_rates = np.full_like(self.evidence, 0.5)
+        win_rates[rows, columns] = rng.beta(self.evidence[rows, columns], self.evidence[columns, rows])
+        win_rates[columns, rows] = 1 - win_rates[rows, columns]
+        return win_rates
+
+
+def zero_sum_game(win_rates: Floats) -> Floats:
+    """Each win rate's excess over one half. Subtracting 0.5 would not be exactly antisymmetric in floating point."""
+    return (win_rates - win_rates.T) / 2

@@ -1,0 +1,139 @@
+"""The standings of a points table: who is established, their equilibrium, and everyone's score against it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from arena.rating.arrays import Floats, Indices, Mask, as_mask, as_points
+from arena.rating.bradley_terry import ELO_SCALE
+from arena.rating.nash import TOLERANCE, Equilibrium, maxent_nash
+from arena.rating.payoff import Payoffs, zero_sum_game
+
+
+@dataclass(frozen=True)
+class Ratings:
+    """Every rating that does not depend on the order of the matches. Arrays run over all entrants."""
+
+    win_rates: Floats
+    """The estimated score of each row against each column, shape (n, n). Unplayed pairs hold a prediction."""
+    nash_weights: Floats
+    """The maximum-entropy equilibrium of the established, active entrants, and exactly zero for the others."""
+    nash_win_rates: Floats
+    """The expected score against an opponent drawn by Nash weight. Only a provisional or inactive entrant's can
+    pass one half."""
+    elo: Floats
+    """Bradley-Terry strength on the Elo scale, with mean 0."""
+    provisional: Mask
+    """Who has yet to play some member of the support, and is kept out of the equilibrium for that."""
+    order: Indices
+    """Entrant indices, best first: established, then provisional, then inactive. Within each, by Nash-averaged win
+    rate, then Nash weight, then Elo, where differences under 1e-9 are ties."""
+    certified: bool
+    """See `Equilibrium.certified`."""
+
+
+def rate(points: ArrayLike, active: ArrayLike | None = None) -> Ratings:
+    """Rate everyone from `points[i, j]`, i's points against j, with a draw worth half each way.
+
+    Entrants that are not `active` (by default all are) are scored against the equilibrium but left out of it, and
+    so are provisional ones. Anyone who has played the whole support is established, so a complete table gives the
+    plain equilibrium of the active entrants.
+
+    Until an active entrant has played, all of them are provisional and share the weight equally. If nobody is
+    active, the weights are all zero and every Nash-averaged win rate is one half.
+    """
+    scored = as_points(points)
+    entrants = len(scored)
+    is_active = np.ones(entrants, dtype=np.bool_) if active is None else as_mask(active, entrants, "active")
+    payoffs = Payoffs.fit(scored)
+    win_rates = payoffs.win_rates
+    game = zero_sum_game(win_rates)
+
+    equilibrium, established = _establish(game, scored + scored.T, payoffs.theta, is_active)
+    weights = equilibrium.weights
+    nash_win_rates = 0.5 + game @ weights
+    return Ratings(
+        win_rates=win_rates,
+        nash_weights=weights,
+        nash_win_rates=nash_win_rates,
+        elo=ELO_SCALE * payoffs.theta,
+        provisional=~established,
+        order=_best_first(is_active, is_active & established, nash_win_rates, weights, payoffs.theta),
+        certified=equilibrium.certified,
+    )
+
+
+def placement_pairs(points: ArrayLike, ratings: Ratings, available: ArrayLike) -> list[tuple[int, int]]:
+    """The unplayed pairs (i < j) of a provisional entrant and a member of the support, both `available`.
+
+    The most promising provisional entrant comes first, because it may change the support that the others have to
+    play, and it meets the heaviest member first. Any result can change the list, so ask again with new ratings.
+    """
+    scored = as_points(points)
+    is_available = as_mask(available, len(scored), "available")
+    waiting = is_available & ratings.provisional
+    members = is_available & (ratings.nash_weights > 0)
+    newcomer, member = np.nonzero(np.outer(waiting, members) & ~_have_met(scored + scored.T))
+    order = _best_first(ratings.nash_win_rates[newcomer], ratings.nash_weights[member])
+    pairs = zip(np.minimum(newcomer, member)[order].tolist(), np.maximum(newcomer, member)[order].tolist(), strict=True)
+    return list(dict.fromkeys(pairs))  # before any game, each pair turns up from both sides
+
+
+def _establish(game: Floats, games: Floats, theta: Floats, active: Mask) -> tuple[Equilibrium, Mask]:
+    """The equilibrium of the established active entrants, over all entrants, and who is established.
+
+    The support decides who is established, and the established decide the support. Several answers can be
+    consistent: a newcomer and the one weakling it has beaten would do. So we start from a core of the most widely
+    played entrants, who have all met each other, and admit those who have played its support. Nobody is put out
+    again, which makes the loop end, and the table's order matters only between entrants with equal records.
+    """
+    met = _have_met(games)
+    has_played = games.any(axis=1)
+    seniority = _best_first(met[:, active].sum(axis=1), games.sum(axis=1), theta)
+
+    def placed_by(equilibrium: Equilibrium) -> Mask:
+        return np.logical_and(has_played, met[:, equilibrium.weights > 0].all(axis=1))
+
+    equilibrium = Equilibrium(active / max(active.sum(), 1), certified=True)  # stands if no active entrant has played
+    admitted = np.zeros_like(active)
+    challengers = active & has_played
+    while challengers.any():
+        admitted |= _core(challengers, met, seniority)
+        equilibrium = _equilibrium_among(admitted, game)
+        # Whoever loses to the equilibrium would leave it as it is, and needs no new solve.
+        holds_its_own = game @ equilibrium.weights > -TOLERANCE
+        challengers = active & ~admitted & placed_by(equilibrium) & holds_its_own
+    return equilibrium, admitted | placed_by(equilibrium)
+
+
+def _core(candidates: Mask, met: Mask, seniority: Indices) -> Mask:
+    """Candidates who have all met each other, taken greedily in order of seniority."""
+    core = candidates.copy()
+    for entrant in seniority:
+        if core[entrant]:
+            core &= met[entrant]
+    return core
+
+
+def _equilibrium_among(members: Mask, game: Floats) -> Equilibrium:
+    inner = maxent_nash(game[np.ix_(members, members)])
+    weights = np.zeros(len(game))
+    weights[members] = inner.weights
+    return Equilibrium(weights, inner.certified)
+
+
+def _have_met(games: Floats) -> Mask:
+    """Which pairs need no first game: those that have played, and each entrant with itself."""
+    return (games > 0) | np.eye(len(games), dtype=np.bool_)
+
+
+def _best_first(*keys: ArrayLike) -> Indices:
+    """Indices by falling first key, with later keys and then the lower index breaking ties."""
+    return np.lexsort([_places(key) for key in reversed(keys)])
+
+
+def _places(key: ArrayLike) -> Indices:
+    """Each value's place from the top, shared by neighbours within `TOLERANCE`. Rounding would split some of those."""
+    distinct, position = np.unique(-np.asarray(key, dtype=np.float64), return_inverse=True)
+    return np.cumsum(np.diff(distinct, prepend=-np.inf) > TOLERANCE, dtype=np.intp)[position]

@@ -1,0 +1,44 @@
+"""Choosing the next pair so that games go where they sharpen the equilibrium."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from arena.errors import ArenaError
+from arena.rating.arrays import Floats, as_mask
+from arena.rating.nash import maxent_nash
+from arena.rating.payoff import Payoffs, zero_sum_game
+
+POSTERIOR_DRAWS = 3
+"""Plausible tables solved beside the estimate, so that an entrant who might be in the support gets games."""
+
+UNIFORM_SHARE = 0.2
+"""Weight shared equally, so that a lone champion has opponents and early bad luck shuts nobody out."""
+
+
+def pair_probabilities(points: ArrayLike, available: ArrayLike, rng: np.random.Generator) -> Floats:
+    """The chance of each pair (i < j) playing next, shape (n, n). The upper triangle sums to 1 and the rest is 0.
+
+    Equilibria are solved among the `available` entrants, of whom there must be two or more. Each of their pairs
+    has a positive chance, and no other pair has any. The chances rest on posterior draws taken from `rng`.
+    """
+    payoffs = Payoffs.fit(points)
+    is_available = as_mask(available, len(payoffs.theta), "available")
+    entrants = np.count_nonzero(is_available)
+    if entrants < 2:
+        raise ArenaError(f"A pairing needs at least two available entrants, not {entrants}.")
+
+    among = np.ix_(is_available, is_available)
+    tables = [payoffs.win_rates, *(payoffs.draw(rng) for _ in range(POSTERIOR_DRAWS))]
+    likely_weights = np.mean([maxent_nash(zero_sum_game(table[among])).weights for table in tables], axis=0)
+    mixture = np.zeros(len(is_available))
+    mixture[is_available] = (1 - UNIFORM_SHARE) * likely_weights + UNIFORM_SHARE / entrants
+    chances = np.triu(np.outer(mixture, mixture), k=1)
+    chances /= chances.sum()
+    return chances
+
+
+def sample_pair(points: ArrayLike, available: ArrayLike, rng: np.random.Generator) -> tuple[int, int, float]:
+    """A pair (i < j) drawn by `pair_probabilities`, and the chance that it had."""
+    chances = pair_probabilities(points, available, rng)
+    i, j = divmod(int(rng.choice(chances.size, p=chances.ravel())), len(chances))
+    return i, j, float(chances[i, j])
