@@ -1,0 +1,65 @@
+"""How simulation code is compiled: `@kernel` for what Python calls, `@inline` and `@subroutine` for what kernels call."""
+
+import hashlib
+import inspect
+import os
+import tempfile
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# No fastmath, which would make the bits depend on the CPU. Without the runtime, kernels cannot allocate, and in
+# return arrays are passed to helpers with no reference counting.
+OPTIONS = {"error_model": "numpy", "nogil": True, "_nrt": False}
+_CALLED_BY_KERNELS = {**OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+
+
+def inline(function: Function) -> Function:
+    """A helper that is always inlined, so that a loop over lanes which calls it still vectorises."""
+    return cast(Function, numba.njit(forceinline=True, **_CALLED_BY_KERNELS)(function))
+
+
+def subroutine(function: Function) -> Function:
+    """A helper for scalar code, which the compiler may leave out of line."""
+    return cast(Function, numba.njit(**_CALLED_BY_KERNELS)(function))
+
+
+def kernel(function: Function) -> Function:
+    """An entry point, compiled on its first call and kept on disk wherever the user has a writable cache.
+
+    Numba's own cache misses an edit to a helper in another file and would go on running the old physics, so the
+    cache folder is named after a hash of every source that the kernel can depend on.
+    """
+    compiled = numba.njit(no_cfunc_wrapper=True, **OPTIONS)(function)
+    folder = _cache_folder(Path(inspect.getfile(function)).parent)
+    if folder:
+        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+        try:
+            compiled.enable_caching()
+        finally:
+            numba.config.CACHE_DIR = usual
+    return cast(Function, compiled)
+
+
+@cache
+def _cache_folder(source: Path) -> Path | None:
+    """The cache for kernels in `source`, which may use their own folder, the subpackages above it, and the physics."""
+    above = [folder for folder in source.parents if (folder.parent / "__init__.py").exists()]
+    digest = hashlib.sha256()
+    for folder in (Path(__file__).parent, source, *above):
+        for file in sorted(folder.glob("*.py")):
+            digest.update(file.read_bytes())
+    root = Path(os.environ.get("ARENA_CACHE") or platformdirs.user_cache_dir("drone-arena"))
+    folder = root / "kernels" / digest.hexdigest()[:16]
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return None
+    return folder

@@ -1,0 +1,99 @@
+"""The memory layout of a batch of games.
+
+Games lie in blocks of 64 lanes, and each value of the state is stored for all of a block's lanes in a row, so that a
+loop over lanes compiles to vector instructions. Every value is four bytes wide, which lets the code here copy and
+hash a game without knowing its sport.
+"""
+
+from functools import cache
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.physics.compiler import inline, kernel
+from arena.physics.vector import Vec3, Vec4
+
+LANES = 64
+_VECTOR_WIDTH = 8
+
+Block: TypeAlias = Any  # inside a kernel, one record of a `laned` dtype
+Rows: TypeAlias = NDArray[np.intp]
+
+
+@cache
+def laned(record: np.dtype[np.void]) -> np.dtype[np.void]:
+    """The dtype of a block: one game's `record` with a last axis of lanes added to every field."""
+    fields = []
+    for name in record.names or ():
+        base, shape = record[name].base, record[name].shape
+        fields.append((name, laned(base), shape) if base.names else (name, base, (*shape, LANES)))
+    return np.dtype(fields, align=True)
+
+
+class Lanes:
+    """Room for `capacity` games, each one `record`."""
+
+    def __init__(self, record: np.dtype[np.void], capacity: int) -> None:
+        self.record = record
+        # A field of a single block would count as contiguous, for which every kernel would be compiled again.
+        self.blocks = np.zeros(max(2, -(-capacity // LANES)), laned(record))
+        self._words = self.blocks.view(np.uint32).reshape(len(self.blocks), -1, LANES)
+
+    def read(self, rows: Rows) -> NDArray[np.void]:
+        return np.ascontiguousarray(self._words[rows // LANES, :, rows % LANES]).view(self.record)[:, 0]
+
+    def write(self, rows: Rows, records: NDArray[np.void]) -> None:
+        words = np.ascontiguousarray(records, self.record).view(np.uint32).reshape(-1, self._words.shape[1])
+        self._words[rows // LANES, :, rows % LANES] = words
+
+    def checksums(self, count: int) -> NDArray[np.uint32]:
+        """A hash of each of the first `count` games, which any one changed value changes."""
+        sums = np.zeros((-(-count // LANES), LANES), np.uint32)
+        _hash(self._words, sums)
+        return sums.reshape(-1)[:count]
+
+
+@kernel
+def _hash(words: NDArray[np.uint32], sums: NDArray[np.uint32]) -> None:
+    for block in range(len(sums)):
+        for word in range(words.shape[1]):
+            for lane in range(LANES):
+                mixed = np.uint32((sums[block, lane] ^ words[block, word, lane]) * np.uint32(0x9E3779B1))
+                sums[block, lane] = mixed ^ (mixed >> np.uint32(15))
+
+
+@inline
+def blocks_for(count: int) -> int:
+    return (count + LANES - 1) // LANES
+
+
+@inline
+def live_lanes(count: int, block: int) -> int:
+    return min(LANES, count - block * LANES)
+
+
+@inline
+def padded(lanes: int) -> int:
+    """Rounded up to whole vectors: computing a few dead lanes is cheaper than leaving them out."""
+    return (lanes + _VECTOR_WIDTH - 1) // _VECTOR_WIDTH * _VECTOR_WIDTH
+
+
+@inline
+def get3(field: NDArray[np.float32], lane: int) -> Vec3:
+    return Vec3(field[0, lane], field[1, lane], field[2, lane])
+
+
+@inline
+def get4(field: NDArray[np.float32], lane: int) -> Vec4:
+    return Vec4(field[0, lane], field[1, lane], field[2, lane], field[3, lane])
+
+
+@inline
+def set3(field: NDArray[np.float32], lane: int, value: Vec3) -> None:
+    field[0, lane], field[1, lane], field[2, lane] = value
+
+
+@inline
+def set4(field: NDArray[np.float32], lane: int, value: Vec4) -> None:
+    field[0, lane], field[1, lane], field[2, lane], field[3, lane] = value

@@ -1,0 +1,161 @@
+"""A rigid quadrotor with a body-rate loop, four lagging rotors and drag. Body x is forward, y left and z up."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.physics.compiler import inline
+from arena.physics.lanes import Block, get3, get4, set3, set4
+from arena.physics.vector import (
+    HALF,
+    ONE,
+    ZERO,
+    Quat,
+    Vec3,
+    Vec4,
+    clip,
+    cross,
+    dot4,
+    f32,
+    norm,
+    per_axis,
+    rotate,
+    turned,
+    unrotate,
+    vec3,
+)
+
+GRAVITY = f32(9.81)  # m/s²
+SUBSTEPS = 4  # per tick
+SUBSTEP = f32(0.005)  # s
+
+DRONE = np.dtype(
+    [
+        ("position", "f4", (3,)),  # m
+        ("attitude", "f4", (4,)),  # quaternion (w, x, y, z), body to world
+        ("velocity", "f4", (3,)),  # m/s, world frame
+        ("body_rates", "f4", (3,)),  # rad/s, body frame
+        ("rotor_thrust", "f4", (4,)),  # N
+        ("command", "f4", (4,)),  # the action being flown, each in [-1, 1]
+    ]
+)
+
+Triple = tuple[float, float, float]
+
+
+class Vehicle(NamedTuple):
+    """A quadrotor's numbers in the form that the kernels use. Make one with `vehicle`."""
+
+    mass: f32
+    inertia: Vec3
+    inverse_inertia: Vec3
+    max_thrust: f32
+    motor_response: f32  # the share of a rotor's error that one substep removes
+    max_rates: Vec3
+    rate_gain: Vec3
+    linear_drag: Vec3
+    quadratic_drag: f32
+    spin_damping: f32
+    effect: tuple[Vec4, ...]  # rotor thrusts to collective thrust and the three torques, by rows
+    mixer: tuple[Vec4, ...]  # its inverse
+
+
+def vehicle(
+    *,
+    mass: float,  # kg
+    inertia: Triple,  # kg·m²
+    rotors: Sequence[Triple],  # each x and y in m, and the yaw torque per thrust in m
+    max_thrust: float,  # N per rotor
+    motor_lag: float,  # s
+    max_rates: Triple,  # rad/s
+    rate_gain: Triple,  # 1/s
+    linear_drag: Triple,  # N·s/m, body axes
+    quadratic_drag: float = 0,  # N·s²/m²
+    spin_damping: float = 0,  # 1/s
+) -> Vehicle:
+    effect = np.array([(1, y, -x, yaw) for x, y, yaw in rotors]).T
+    return Vehicle(
+        mass=f32(mass),
+        inertia=vec3(*inertia),
+        inverse_inertia=vec3(*(1 / moment for moment in inertia)),
+        max_thrust=f32(max_thrust),
+        motor_response=f32(1 - math.exp(-float(SUBSTEP) / motor_lag)),
+        max_rates=vec3(*max_rates),
+        rate_gain=vec3(*rate_gain),
+        linear_drag=vec3(*linear_drag),
+        quadratic_drag=f32(quadratic_drag),
+        spin_damping=f32(spin_damping),
+        effect=tuple(Vec4(*row) for row in effect.astype(f32)),
+        mixer=tuple(Vec4(*row) for row in np.linalg.inv(effect).astype(f32)),
+    )
+
+
+@inline
+def place(craft: Vehicle, drone: Block, lane: int, position: Vec3) -> None:
+    """Level and at rest, with the rotors holding a hover."""
+    still = Vec3(ZERO, ZERO, ZERO)
+    set3(drone.position, lane, position)
+    set4(drone.attitude, lane, Quat(ONE, ZERO, ZERO, ZERO))
+    set3(drone.velocity, lane, still)
+    set3(drone.body_rates, lane, still)
+    set4(drone.rotor_thrust, lane, _product(craft.mixer, Vec4(craft.mass * GRAVITY, ZERO, ZERO, ZERO)))
+    set4(drone.command, lane, Vec4(ZERO, ZERO, ZERO, ZERO))
+
+
+@inline
+def fly(craft: Vehicle, drone: Block, lane: int, direct_rotors: bool) -> None:
+    """One substep. The command is (throttle, roll, pitch, yaw) or, with `direct_rotors`, a throttle for each rotor."""
+    attitude, velocity, rates = get4(drone.attitude, lane), get3(drone.velocity, lane), get3(drone.body_rates, lane)
+    thrust, command = get4(drone.rotor_thrust, lane), get4(drone.command, lane)
+    gyroscopic = cross(rates, per_axis(craft.inertia, rates))
+
+    if direct_rotors:
+        wanted = (HALF * craft.max_thrust) * (command + Vec4(ONE, ONE, ONE, ONE))
+    else:
+        wanted = _rate_loop(craft, command, rates, gyroscopic)
+    thrust = thrust + craft.motor_response * (wanted - thrust)
+    collective, roll, pitch, yaw = _product(craft.effect, thrust)
+
+    airflow = unrotate(attitude, velocity)
+    force = Vec3(ZERO, ZERO, collective) - per_axis(craft.linear_drag, airflow)
+    if craft.quadratic_drag:
+        force = force - (craft.quadratic_drag * norm(airflow)) * airflow
+    velocity = velocity + SUBSTEP * ((ONE / craft.mass) * rotate(attitude, force) - Vec3(ZERO, ZERO, GRAVITY))
+    spin_up = per_axis(craft.inverse_inertia, Vec3(roll, pitch, yaw) - gyroscopic) - craft.spin_damping * rates
+    rates = rates + SUBSTEP * spin_up
+
+    set4(drone.rotor_thrust, lane, thrust)
+    set3(drone.velocity, lane, velocity)
+    set3(drone.body_rates, lane, rates)
+    set3(drone.position, lane, get3(drone.position, lane) + SUBSTEP * velocity)
+    set4(drone.attitude, lane, turned(attitude, SUBSTEP * rates))
+
+
+@inline
+def position_at(drone: Block, lane: int, fraction: f32) -> Vec3:
+    """Where the drone was at this fraction of the substep that it has just flown."""
+    return get3(drone.position, lane) + ((fraction - ONE) * SUBSTEP) * get3(drone.velocity, lane)
+
+
+@inline
+def attitude_at(drone: Block, lane: int, fraction: f32) -> Quat:
+    return turned(get4(drone.attitude, lane), ((fraction - ONE) * SUBSTEP) * get3(drone.body_rates, lane))
+
+
+@inline
+def _rate_loop(craft: Vehicle, sticks: Vec4, rates: Vec3, gyroscopic: Vec3) -> Vec4:
+    """The rotor thrusts that the sticks ask for, as far as the rotors can give them."""
+    throttle, roll, pitch, yaw = sticks
+    error = per_axis(craft.max_rates, Vec3(roll, pitch, yaw)) - rates
+    torque = per_axis(per_axis(craft.inertia, craft.rate_gain), error) + gyroscopic
+    collective = (f32(2) * craft.max_thrust) * (throttle + ONE)
+    a, b, c, d = _product(craft.mixer, Vec4(collective, torque.x, torque.y, torque.z))
+    top = craft.max_thrust
+    return Vec4(clip(a, ZERO, top), clip(b, ZERO, top), clip(c, ZERO, top), clip(d, ZERO, top))
+
+
+@inline
+def _product(matrix: tuple[Vec4, ...], v: Vec4) -> Vec4:
+    return Vec4(dot4(matrix[0], v), dot4(matrix[1], v), dot4(matrix[2], v), dot4(matrix[3], v))

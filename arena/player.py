@@ -1,0 +1,94 @@
+"""One seat's policy during one match. In-process and connected agents both play through this, and so play alike."""
+
+import inspect
+import random
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.outcome import Fault, Forfeit
+from arena.spec import MatchInfo, Observation
+
+Policy: TypeAlias = Callable[[Observation], Any]
+Agent: TypeAlias = Policy | type  # a class is built once per match, with the MatchInfo, and is then a policy
+Reply: TypeAlias = NDArray[np.float32] | Fault
+
+
+class Player:
+    """Calls a policy and turns whatever it does into a reply. An exception's traceback goes to standard error."""
+
+    def __init__(self, agent: Agent, info: MatchInfo) -> None:
+        self._info = info
+        self._calls = 0
+        self._numpy_stream = np.random.MT19937(info.seed)
+        self._policy: Policy | Fault = agent
+        if torch := sys.modules.get("torch"):
+            torch.manual_seed(info.seed)  # accelerators too
+        if inspect.isclass(agent):
+            self._policy = self._call(agent, info)
+
+    def act(self, observation: Observation) -> Reply:
+        """Float32 actions of the right shape, though not always finite, or the fault that ends this seat's match."""
+        if isinstance(self._policy, Fault):
+            return self._policy
+        answer = self._call(self._policy, observation)
+        if isinstance(answer, Fault):
+            return answer
+        try:
+            return _as_actions(answer, (len(observation), *self._info.spec.action_shape))
+        except (TypeError, ValueError, RuntimeError) as error:
+            return Fault(Forfeit.MALFORMED_ACTION, str(error))
+
+    def _call(self, function: Callable[[Any], Any], argument: object) -> Any:
+        self._take_over_randomness()
+        try:
+            return function(argument)
+        except (Exception, SystemExit) as error:
+            # From the policy's own frame down: this one is of no use to its author.
+            traceback.print_exception(type(error), error, error.__traceback__ and error.__traceback__.tb_next)
+            return Fault(Forfeit.CRASH, f"{type(error).__name__}: {error}")
+
+    def _take_over_randomness(self) -> None:
+        """On every call, since the opponent may share this process and its global generators."""
+        self._calls += 1
+        seed = (self._info.seed + self._calls * 0x9E3779B1) % 2**32
+        np.random.set_bit_generator(self._numpy_stream)
+        random.seed(seed)
+        if torch := sys.modules.get("torch"):
+            torch.default_generator.manual_seed(seed)
+
+
+@contextmanager
+def preserved_randomness() -> Iterator[None]:
+    """Hands the global generators back as they were, so that a match leaves its caller's random streams alone."""
+    torch = sys.modules.get("torch")
+    numpy_stream, python_state = np.random.get_bit_generator(), random.getstate()
+    numpy_state = np.random.get_state(legacy=False)
+    torch_state = torch.get_rng_state() if torch else None
+    try:
+        yield
+    finally:
+        np.random.set_bit_generator(numpy_stream)
+        np.random.set_state(numpy_state)
+        random.setstate(python_state)
+        if torch:
+            torch.set_rng_state(torch_state)
+
+
+def _as_actions(answer: Any, shape: tuple[int, ...]) -> NDArray[np.float32]:
+    if hasattr(answer, "detach"):  # a torch tensor, on any device
+        answer = answer.detach().cpu()
+    actions = np.asarray(answer)
+    if actions.dtype.kind not in "fiub":
+        raise TypeError(f"expected an array of real numbers of shape {shape}, got {type(answer).__name__}")
+    if actions.shape != shape:
+        raise ValueError(f"expected actions of shape {shape}, got {actions.shape}")
+    if actions.dtype != np.float32:
+        # Clipped first, or a huge but finite float64 would arrive as infinity.
+        actions = np.where(np.isfinite(actions), actions.clip(-1, 1), actions).astype(np.float32)
+    return actions

@@ -1,0 +1,21 @@
+"""The sports, by name. Nothing outside this package knows one from another."""
+
+import pkgutil
+from collections.abc import Mapping
+from typing import Any
+
+from arena.errors import ArenaError, suggest
+from arena.scenarios.scenario import PoseField, Scenario
+
+__all__ = ["DEFAULT", "PoseField", "Scenario", "load_scenario"]
+
+DEFAULT = "volleyball"
+_SPORTS = {"volleyball": "arena.scenarios.volleyball:Volleyball"}
+
+
+def load_scenario(name: str, settings: Mapping[str, Any] | None = None) -> Scenario:
+    """Raises ArenaError for an unknown name or a setting that the sport does not accept."""
+    if name not in _SPORTS:
+        raise ArenaError(f"There is no scenario '{name}'. {suggest(name, _SPORTS)}")
+    sport: type[Scenario] = pkgutil.resolve_name(_SPORTS[name])
+    return sport.parse(settings or {}, f"{name} settings")

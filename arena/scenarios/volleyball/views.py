@@ -1,0 +1,112 @@
+"""What is read from rallies: observations, poses and shaped rewards, each in the order that the scenario declares."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.physics.compiler import inline, kernel
+from arena.physics.lanes import LANES, Block, blocks_for, get3, get4, live_lanes
+from arena.physics.vector import ONE, ZERO, Quat, Vec3, Vec4, f32, norm
+from arena.scenarios.games import nearest_int16
+from arena.scenarios.volleyball.scenario import POSE_STEP
+from arena.scenarios.volleyball.state import (
+    Setup,
+    clock,
+    get_ball,
+    may_touch,
+    reframe,
+    reframe_attitude,
+    reframe_ball,
+)
+
+_MOTION = 14  # values for each drone of either team: position, attitude, velocity, body rates, may_touch
+_POSE_SCALE = f32(1 / POSE_STEP)
+
+
+@kernel
+def observe(rallies: Block, drones: Block, seat: int, setup: Setup, out: NDArray[np.float32]) -> None:
+    n = drones.shape[2]
+    for block in range(blocks_for(len(out))):
+        rally, rows = rallies[block], out[block * LANES : block * LANES + live_lanes(len(out), block)]
+        for across in range(2):  # the seat's own team, then the one across the net
+            first = across * n * _MOTION
+            for index in range(n):
+                drone = drones[block, seat ^ across, index]
+                for lane in range(len(rows)):
+                    row = rows[lane]
+                    _put(row, first + 3 * index, reframe(get3(drone.position, lane), across))
+                    _put(row, first + 3 * n + 4 * index, reframe_attitude(_attitude(drone, lane), across))
+                    _put(row, first + 7 * n + 3 * index, reframe(get3(drone.velocity, lane), across))
+                    _put(row, first + 10 * n + 3 * index, get3(drone.body_rates, lane))
+                    _put(row, first + 13 * n + index, (f32(may_touch(rally, lane, seat ^ across, index, setup)),))
+                    if not across:
+                        _put(row, 2 * n * _MOTION + 4 * index, get4(drone.rotor_thrust, lane))
+        first = n * (2 * _MOTION + 4)
+        for lane in range(len(rows)):
+            ball, time = reframe_ball(get_ball(rally, lane), seat), clock(rally, lane, ZERO)
+            possession, crossings = f32(rally.holder[lane] == seat), f32(rally.crossings[lane])
+            _put(rows[lane], first, ball.position)
+            _put(rows[lane], first + 3, ball.velocity)
+            _put(rows[lane], first + 6, (possession, f32(crossings == ZERO), f32(rally.touches[lane]), crossings))
+            _put(rows[lane], first + 10, (time - rally.possession_began[lane], time))
+
+
+@kernel
+def pose(rallies: Block, drones: Block, out: NDArray[np.int16]) -> None:
+    """In seat 0's frame."""
+    n = drones.shape[2]
+    for block in range(blocks_for(len(out))):
+        rows = out[block * LANES : block * LANES + live_lanes(len(out), block)]
+        for lane in range(len(rows)):
+            _put_rounded(rows[lane], 0, get3(rallies[block].ball_position, lane))
+        for seat in range(2):
+            for index in range(n):
+                drone, slot = drones[block, seat, index], seat * n + index
+                for lane in range(len(rows)):
+                    _put_rounded(rows[lane], 3 + 3 * slot, reframe(get3(drone.position, lane), seat))
+                    _put_rounded(rows[lane], 3 + 6 * n + 4 * slot, reframe_attitude(get4(drone.attitude, lane), seat))
+
+
+@kernel
+def reward(rallies: Block, drones: Block, posts: NDArray[np.float32], setup: Setup, out: NDArray[np.float32]) -> None:
+    for row in range(len(out)):
+        rally, lane = rallies[row // LANES], row % LANES
+        for seat in range(2):
+            won, lost = rally.winner[lane] == seat, rally.winner[lane] == 1 - seat
+            ball = reframe(get3(rally.ball_position, lane), seat)
+            for index in range(drones.shape[2]):
+                position = get3(drones[row // LANES, seat, index].position, lane)
+                terms = (
+                    f32(100) * (f32(won) - f32(lost)),
+                    f32(10) * f32(rally.touches_this_tick[seat, lane]),
+                    f32(-100) if lost and rally.culprit[lane] == index else ZERO,
+                    f32(0.5) * _closeness(ball, position) if may_touch(rally, lane, seat, index, setup) else ZERO,
+                    f32(0.05) * _closeness(get3(posts, index), position),
+                )
+                _put(out[row, seat, index], 0, terms)
+
+
+@inline
+def _attitude(drone: Block, lane: int) -> Quat:
+    """With w ≥ 0 in its own team's frame, so that neither team's sign flips in level flight."""
+    attitude = get4(drone.attitude, lane)
+    return (-ONE if attitude.w < ZERO else ONE) * attitude
+
+
+@inline
+def _closeness(a: Vec3, b: Vec3) -> f32:
+    return ONE / (ONE + norm(a - b))
+
+
+# Unsigned indices spare a test for negative ones on every store.
+
+
+@inline
+def _put(row: NDArray[np.float32], column: int, values: tuple[f32, ...]) -> None:
+    for offset, value in enumerate(values):
+        row[np.uintp(column + offset)] = value
+
+
+@inline
+def _put_rounded(row: NDArray[np.int16], column: int, values: Vec3 | Vec4) -> None:
+    for offset, value in enumerate(values):
+        row[np.uintp(column + offset)] = nearest_int16(_POSE_SCALE * value)

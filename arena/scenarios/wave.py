@@ -1,0 +1,74 @@
+"""Games that start together and are each played to their end. A match is one or more waves."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from arena.outcome import RULING, Events, outcome_dtype
+from arena.physics.lanes import Rows
+from arena.scenarios.scenario import Scenario
+from arena.spec import Observation
+
+
+class Frame(NamedTuple):
+    """One tick of the games that played it, a row each. Poses and checksums are from after the step."""
+
+    games: NDArray[np.int32]
+    actions: NDArray[np.int16]  # [seats, rows, *action_shape]
+    poses: NDArray[np.int16]
+    checksums: NDArray[np.uint32]
+    events: Events  # with games given by id
+
+
+class Wave:
+    """The games with ids from `first_game` on, one for each seed. Sides alternate with the id."""
+
+    def __init__(self, scenario: Scenario, first_game: int, seeds: NDArray[np.uint64]) -> None:
+        rows = np.arange(len(seeds))
+        self.first_game = first_game
+        self.seeds = seeds
+        self.tick = 0
+        self.live = (first_game + rows).astype(np.int32)  # the id of the game in each row; replaced, never changed
+        self.outcomes = np.zeros(len(seeds), outcome_dtype(len(scenario.metrics)))  # by id; complete once none is live
+        self.outcomes["side"] = self.live % 2
+        self._spec = scenario.spec
+        self._games = scenario.games(len(seeds))
+        self._games.reset(rows, seeds, self.outcomes["side"])
+        self._final_states = self._games.states(rows)
+        self.start_poses = self._games.poses()
+
+    def observe(self, seat: int) -> Observation:
+        ticks = np.empty(len(self.live), np.int32)
+        ticks.fill(self.tick)
+        return Observation(self._spec, self.live.copy(), ticks, *self._games.observe(seat))
+
+    def step(self, actions: NDArray[np.int16], camera: Callable[[Frame], None] | None = None) -> None:
+        """Play a tick, show it to `camera`, and take out the games that it ends."""
+        events = self._games.step(actions)
+        self.tick += 1
+        if len(events):
+            rulings = events.compress(events["kind"] == RULING)
+            events["game"] = self.live[events["game"]]
+        else:
+            rulings = events
+        if camera:
+            camera(Frame(self.live, actions, self._games.poses(), self._games.checksums(), events))
+        if len(rulings):
+            self.end(rulings["game"], rulings["seat"], rulings["detail"])
+
+    def end(self, rows: Rows, winners: ArrayLike, endings: ArrayLike) -> None:
+        """Take these games out with this result: one of the rules', or a forfeit."""
+        places = self.live[rows] - self.first_game
+        self.outcomes["winner"][places] = winners
+        self.outcomes["ending"][places] = endings
+        self.outcomes["ticks"][places] = self.tick
+        self._final_states.put(places, self._games.states(rows))
+        self.live = self.live[self._games.drop(rows)]
+        if not len(self.live):
+            self.outcomes["metrics"] = self._games.metrics(self._final_states)
+
+    def fingerprint(self) -> bytes:
+        """What a match's digest covers of a finished wave: every final state, winner and ending."""
+        return self._final_states.tobytes() + self.outcomes["winner"].tobytes() + self.outcomes["ending"].tobytes()

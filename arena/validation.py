@@ -1,0 +1,40 @@
+"""Settings that people type, and errors that name the key and the fix."""
+
+from collections.abc import Mapping
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic_core import ErrorDetails
+
+from arena.errors import ArenaError, suggest
+
+
+class Settings(BaseModel):
+    """A frozen table of settings in which an unknown key is an error."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", strict=True, allow_inf_nan=False)
+
+    @classmethod
+    def parse(cls, values: Mapping[str, Any], where: str) -> Self:
+        """Raises ArenaError with a line for each mistake, prefixed with `where`."""
+        try:
+            return cls.model_validate(dict(values))
+        except ValidationError as error:
+            raise ArenaError("\n".join(f"{where}: {cls._explain(each)}" for each in error.errors())) from None
+
+    @classmethod
+    def _explain(cls, mistake: ErrorDetails) -> str:
+        key = str(mistake["loc"][0]) if mistake["loc"] else ""
+        fields = {field.alias or name: field for name, field in cls.model_fields.items()}
+        match mistake["type"]:
+            case "extra_forbidden":
+                return f"there is no key '{key}'. {suggest(key, fields)}"
+            case "missing":
+                return f"the key '{key}' is missing. Add {fields[key].description}."
+            case "value_error":
+                return f"'{key}' {mistake['ctx']['error']}" if key else str(mistake["ctx"]["error"])
+            case "list_type" | "dict_type" | "model_type":
+                return f"'{key}' should be {fields[key].description}."
+            case _:
+                rule = mistake["msg"].removeprefix("Input ").removeprefix("String ").removeprefix("List ")
+                return f"'{key}' {rule}, not {mistake['input']!r}."
