@@ -109,12 +109,11 @@ def fly(craft: Vehicle, drone: Block, lane: int, direct_rotors: bool) -> None:
     """One substep. The command is (throttle, roll, pitch, yaw) or, with `direct_rotors`, a throttle for each rotor."""
     attitude, velocity, rates = get4(drone.attitude, lane), get3(drone.velocity, lane), get3(drone.body_rates, lane)
     thrust, command = get4(drone.rotor_thrust, lane), get4(drone.command, lane)
-    gyroscopic = cross(rates, per_axis(craft.inertia, rates))
 
     if direct_rotors:
         wanted = (HALF * craft.max_thrust) * (command + Vec4(ONE, ONE, ONE, ONE))
     else:
-        wanted = _rate_loop(craft, command, rates, gyroscopic)
+        wanted = rate_loop(craft, command, rates)
     thrust = thrust + craft.motor_response * (wanted - thrust)
     collective, roll, pitch, yaw = _product(craft.effect, thrust)
 
@@ -123,8 +122,8 @@ def fly(craft: Vehicle, drone: Block, lane: int, direct_rotors: bool) -> None:
     if craft.quadratic_drag:
         force = force - (craft.quadratic_drag * norm(airflow)) * airflow
     velocity = velocity + SUBSTEP * ((ONE / craft.mass) * rotate(attitude, force) - Vec3(ZERO, ZERO, GRAVITY))
-    spin_up = per_axis(craft.inverse_inertia, Vec3(roll, pitch, yaw) - gyroscopic) - craft.spin_damping * rates
-    rates = rates + SUBSTEP * spin_up
+    torque = Vec3(roll, pitch, yaw) - _gyroscopic(craft, rates)
+    rates = rates + SUBSTEP * (per_axis(craft.inverse_inertia, torque) - craft.spin_damping * rates)
 
     set4(drone.rotor_thrust, lane, thrust)
     set3(drone.velocity, lane, velocity)
@@ -145,15 +144,20 @@ def attitude_at(drone: Block, lane: int, fraction: f32) -> Quat:
 
 
 @inline
-def _rate_loop(craft: Vehicle, sticks: Vec4, rates: Vec3, gyroscopic: Vec3) -> Vec4:
+def rate_loop(craft: Vehicle, sticks: Vec4, rates: Vec3) -> Vec4:
     """The rotor thrusts that the sticks ask for, as far as the rotors can give them."""
     throttle, roll, pitch, yaw = sticks
     error = per_axis(craft.max_rates, Vec3(roll, pitch, yaw)) - rates
-    torque = per_axis(per_axis(craft.inertia, craft.rate_gain), error) + gyroscopic
+    torque = per_axis(per_axis(craft.inertia, craft.rate_gain), error) + _gyroscopic(craft, rates)
     collective = (f32(2) * craft.max_thrust) * (throttle + ONE)
     a, b, c, d = _product(craft.mixer, Vec4(collective, torque.x, torque.y, torque.z))
     top = craft.max_thrust
     return Vec4(clip(a, ZERO, top), clip(b, ZERO, top), clip(c, ZERO, top), clip(d, ZERO, top))
+
+
+@inline
+def _gyroscopic(craft: Vehicle, rates: Vec3) -> Vec3:
+    return cross(rates, per_axis(craft.inertia, rates))
 
 
 @inline
