@@ -1,1 +1,43 @@
-"""Drone Arena."""
+"""Drone Arena: matches, leagues and replays of drone sports.
+
+Each name is imported on first use, so a competitor's process loads no simulator and no server.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from arena.client import connect as connect
+    from arena.errors import ArenaError as ArenaError
+    from arena.league.standings import standings as standings
+    from arena.replay.reader import read_replay as read_replay
+    from arena.replay.verify import verify_replay as verify_replay
+    from arena.runner.league import run_league as run_league
+    from arena.runner.match import play_match as play_match
+    from arena.spec import MatchInfo as MatchInfo
+    from arena.spec import Observation as Observation
+    from arena.spec import Spec as Spec
+
+_HOMES = {
+    "ArenaError": "arena.errors",
+    "MatchInfo": "arena.spec",
+    "Observation": "arena.spec",
+    "Spec": "arena.spec",
+    "connect": "arena.client",
+    "play_match": "arena.runner.match",
+    "read_replay": "arena.replay.reader",
+    "run_league": "arena.runner.league",
+    "standings": "arena.league.standings",
+    "verify_replay": "arena.replay.verify",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'arena' has no attribute '{name}'")
+    return getattr(importlib.import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,11 +1,13 @@
-"""How games end, in every sport: events, winners, forfeits, and the record of a finished game."""
+"""The words of a result in every sport: entrants, events, winners, forfeits, and the record of a finished game."""
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+
+ACTION_SCALE = 32767  # actions are applied and recorded as int16, and this is what 1 becomes
 
 # A winner is seat 0, seat 1, or one of these.
 DRAW = 2
@@ -31,6 +33,13 @@ Events: TypeAlias = NDArray[np.void]
 Outcomes: TypeAlias = NDArray[np.void]
 
 
+class Entrant(NamedTuple):
+    """A named competitor at one version."""
+
+    name: str
+    version: str
+
+
 class Forfeit(StrEnum):
     """Why a seat lost a game without the rules deciding it."""
 
@@ -43,6 +52,7 @@ class Forfeit(StrEnum):
 
 
 FORFEITS = tuple(forfeit.value for forfeit in Forfeit)
+_MAX_DETAIL = 200  # characters
 
 
 @dataclass(frozen=True)
@@ -51,6 +61,14 @@ class Fault:
 
     reason: Forfeit
     detail: str
+
+    def __post_init__(self) -> None:
+        # The detail can be a stranger's text, and it ends up in logs and terminals.
+        line = "".join(each if each.isprintable() else " " for each in self.detail[:_MAX_DETAIL])
+        object.__setattr__(self, "detail", line)
+
+    def __str__(self) -> str:
+        return f"{self.reason}: {self.detail}"
 
 
 def outcome_dtype(metrics: int) -> np.dtype[np.void]:

@@ -3,20 +3,26 @@
 import inspect
 import random
 import sys
-import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from arena.errors import agent_traceback
 from arena.outcome import Fault, Forfeit
 from arena.spec import MatchInfo, Observation
 
 Policy: TypeAlias = Callable[[Observation], Any]
 Agent: TypeAlias = Policy | type  # a class is built once per match, with the MatchInfo, and is then a policy
 Reply: TypeAlias = NDArray[np.float32] | Fault
+
+
+def build(agent: Agent, info: MatchInfo) -> Policy:
+    policy: Policy = agent(info) if inspect.isclass(agent) else agent
+    return policy
 
 
 class Player:
@@ -26,11 +32,9 @@ class Player:
         self._info = info
         self._calls = 0
         self._numpy_stream = np.random.MT19937(info.seed)
-        self._policy: Policy | Fault = agent
         if torch := sys.modules.get("torch"):
             torch.manual_seed(info.seed)  # accelerators too
-        if inspect.isclass(agent):
-            self._policy = self._call(agent, info)
+        self._policy: Policy | Fault = self._call(partial(build, agent), info)
 
     def act(self, observation: Observation) -> Reply:
         """Float32 actions of the right shape, though not always finite, or the fault that ends this seat's match."""
@@ -49,8 +53,7 @@ class Player:
         try:
             return function(argument)
         except (Exception, SystemExit) as error:
-            # From the policy's own frame down: this one is of no use to its author.
-            traceback.print_exception(type(error), error, error.__traceback__ and error.__traceback__.tb_next)
+            print(agent_traceback(error), file=sys.stderr)
             return Fault(Forfeit.CRASH, f"{type(error).__name__}: {error}")
 
     def _take_over_randomness(self) -> None:

@@ -15,12 +15,13 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", strict=True, allow_inf_nan=False)
 
     @classmethod
-    def parse(cls, values: Mapping[str, Any], where: str) -> Self:
+    def parse(cls, values: Mapping[str, Any], where: str = "") -> Self:
         """Raises ArenaError with a line for each mistake, prefixed with `where`."""
         try:
             return cls.model_validate(dict(values))
         except ValidationError as error:
-            raise ArenaError("\n".join(f"{where}: {cls._explain(each)}" for each in error.errors())) from None
+            prefix = f"{where}: " if where else ""
+            raise ArenaError("\n".join(prefix + cls._explain(each) for each in error.errors())) from None
 
     @classmethod
     def _explain(cls, mistake: ErrorDetails) -> str:

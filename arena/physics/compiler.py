@@ -1,4 +1,4 @@
-"""How simulation code is compiled: `@kernel` for what Python calls, `@inline` and `@subroutine` for what kernels call."""
+"""Compilation: `@kernel` for what Python calls, and `@inline` or `@subroutine` for what kernels call."""
 
 import hashlib
 import inspect

@@ -6,12 +6,12 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.outcome import Events
+from arena.outcome import ACTION_SCALE, Events
 from arena.physics.compiler import inline, kernel
 from arena.physics.lanes import Lanes, Rows
 from arena.physics.vector import HALF, ONE, ZERO, clip, f32
 
-_FULL_SCALE = f32(32767)  # the int16 that an action of 1 becomes
+_FULL_SCALE = f32(ACTION_SCALE)
 
 View = tuple[NDArray[np.float32], Mapping[str, NDArray[np.uint8]]]  # an observation's state and images
 

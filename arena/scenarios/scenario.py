@@ -33,7 +33,6 @@ class Scenario(Settings):
 
     name: ClassVar[str]
     rules_version: ClassVar[int]  # raised when the same seed and actions would give another game, and only then
-    house_version: ClassVar[int]  # raised when a house agent would act otherwise
     rulings: ClassVar[Mapping[str, str]]  # each way that the rules end a game, and what it means
     events: ClassVar[tuple[str, ...]]  # "ruling" comes first
     metrics: ClassVar[Mapping[str, str]]  # each per-seat figure of a game, and what it means

@@ -9,7 +9,16 @@ from numpy.typing import ArrayLike, NDArray
 from arena.outcome import RULING, Events, outcome_dtype
 from arena.physics.lanes import Rows
 from arena.scenarios.scenario import Scenario
-from arena.spec import Observation
+from arena.spec import Observation, Spec
+
+MAX_WAVE_GAMES = 4096
+_MAX_TICK_BYTES = 3 * 2**20  # under gRPC's default limit of 4 MiB a message
+
+
+def wave_size(spec: Spec) -> int:
+    """How many games a wave may have."""
+    row_bytes = 4 * (2 + spec.state_size) + sum(image.size for image in spec.images)
+    return max(1, min(MAX_WAVE_GAMES, _MAX_TICK_BYTES // row_bytes))
 
 
 class Frame(NamedTuple):
@@ -33,7 +42,7 @@ class Wave:
         self.live = (first_game + rows).astype(np.int32)  # the id of the game in each row; replaced, never changed
         self.outcomes = np.zeros(len(seeds), outcome_dtype(len(scenario.metrics)))  # by id; complete once none is live
         self.outcomes["side"] = self.live % 2
-        self._spec = scenario.spec
+        self.spec = scenario.spec
         self._games = scenario.games(len(seeds))
         self._games.reset(rows, seeds, self.outcomes["side"])
         self._final_states = self._games.states(rows)
@@ -42,7 +51,7 @@ class Wave:
     def observe(self, seat: int) -> Observation:
         ticks = np.empty(len(self.live), np.int32)
         ticks.fill(self.tick)
-        return Observation(self._spec, self.live.copy(), ticks, *self._games.observe(seat))
+        return Observation(self.spec, self.live.copy(), ticks, *self._games.observe(seat))
 
     def step(self, actions: NDArray[np.int16], camera: Callable[[Frame], None] | None = None) -> None:
         """Play a tick, show it to `camera`, and take out the games that it ends."""
@@ -58,16 +67,18 @@ class Wave:
         if len(rulings):
             self.end(rulings["game"], rulings["seat"], rulings["detail"])
 
-    def end(self, rows: Rows, winners: ArrayLike, endings: ArrayLike) -> None:
-        """Take these games out with this result: one of the rules', or a forfeit."""
+    def end(self, rows: Rows, winners: ArrayLike, endings: ArrayLike) -> Rows:
+        """Take these games out with a ruling or a forfeit. Returns the old row of each game that is left."""
         places = self.live[rows] - self.first_game
         self.outcomes["winner"][places] = winners
         self.outcomes["ending"][places] = endings
         self.outcomes["ticks"][places] = self.tick
         self._final_states.put(places, self._games.states(rows))
-        self.live = self.live[self._games.drop(rows)]
+        order = self._games.drop(rows)
+        self.live = self.live[order]
         if not len(self.live):
             self.outcomes["metrics"] = self._games.metrics(self._final_states)
+        return order
 
     def fingerprint(self) -> bytes:
         """What a match's digest covers of a finished wave: every final state, winner and ending."""

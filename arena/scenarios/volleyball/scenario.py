@@ -73,7 +73,6 @@ class Volleyball(Scenario):
 
     name: ClassVar = "volleyball"
     rules_version: ClassVar = 1
-    house_version: ClassVar = 1
     rulings: ClassVar = {ending.name.lower(): _MEANINGS[ending] for ending in Ending}
     events: ClassVar = tuple(event.name.lower() for event in Event)
     metrics: ClassVar = {

@@ -1,0 +1,50 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PROTO_BIN := .venv-proto/bin
+INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
+
+.PHONY: demo test lint proto proto-check bench
+
+demo: .venv/.product
+	$(BIN)/arena demo
+
+test: .venv/.development
+	$(BIN)/pytest
+
+lint: .venv/.development proto-check
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/.development
+	$(BIN)/python benchmarks/simulation.py
+	$(BIN)/python benchmarks/grpc_match.py
+
+generate = $(PROTO_BIN)/python -m grpc_tools.protoc -Iproto --python_out=$(1) --pyi_out=$(1) proto/arena/v1/*.proto && \
+	$(PROTO_BIN)/python -m grpc_tools.protoc -Iproto --grpc_python_out=$(1) proto/arena/v1/lobby.proto proto/arena/v1/match.proto
+
+proto: .venv-proto/.tools
+	$(call generate,.)
+
+proto-check: .venv-proto/.tools
+	$(PROTO_BIN)/buf lint proto
+	rm -rf build/proto && mkdir -p build/proto
+	$(call generate,build/proto)
+	diff -r -x __init__.py -x __pycache__ build/proto/arena/v1 arena/v1
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/.product: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) --editable .
+	touch $@
+
+.venv/.development: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) --editable '.[dev,torch]'
+	touch $@ .venv/.product
+
+.venv-proto/.tools: proto/requirements.txt
+	$(PYTHON) -m venv .venv-proto
+	$(PROTO_BIN)/pip install --quiet --requirement $<
+	touch $@

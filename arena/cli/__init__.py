@@ -1,0 +1,29 @@
+"""The `arena` command. Each subcommand imports what it needs when it runs, so that `--help` is quick."""
+
+import signal
+import sys
+
+import typer
+
+from arena.cli import connect, league, match, replay
+from arena.errors import ArenaError
+
+app = typer.Typer(
+    help="Matches, leagues and replays of drone sports.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (league.demo, match.match, league.run, connect.connect, league.standings):
+    app.command()(command)
+app.add_typer(replay.app, name="replay")
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))  # to stop as tidily as on Ctrl-C
+    try:
+        app(prog_name="arena")
+    except ArenaError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

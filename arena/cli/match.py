@@ -1,0 +1,88 @@
+"""arena match"""
+
+import json
+import secrets
+import sys
+import tomllib
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from arena.cli.output import show, show_log
+from arena.defaults import GAMES, HANG_SECONDS
+from arena.errors import ArenaError
+
+if TYPE_CHECKING:
+    from arena.match.result import MatchResult
+
+
+def match(
+    scenario: Annotated[str, Argument(help="The sport.")],
+    a: Annotated[str, Argument(help="Seat 0: house:NAME, file.py:attr or package.module:attr.")],
+    b: Annotated[str, Argument(help="Seat 1.")],
+    games: Annotated[int, Option(help="How many games to play.")] = GAMES,
+    seed: Annotated[int | None, Option(help="The same seed gives the same match. [default: a random one]")] = None,
+    settings: Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="A setting of the sport.")] = None,
+    remote: Annotated[bool, Option("--remote", help="Run each agent as its own process, over gRPC.")] = False,
+    replay: Annotated[Path | None, Option(metavar="FILE", help="Record the match.")] = None,
+    hang_seconds: Annotated[
+        float, Option(min=0, help="An agent that takes longer over one call forfeits. 0 lets a debugger in.")
+    ] = HANG_SECONDS,
+    as_json: Annotated[bool, Option("--json", help="Print the result as JSON.")] = False,
+) -> None:
+    """Play one match between two agents."""
+    from arena.runner.match import play_match
+
+    show_log()
+    seed = secrets.randbelow(10**9) if seed is None else seed
+    with redirect_stdout(sys.stderr):  # what a policy prints is not a result
+        result = play_match(
+            scenario,
+            a,
+            b,
+            games=games,
+            seed=seed,
+            settings=dict(map(_setting, settings or ())),
+            replay=replay,
+            remote=remote,
+            hang_seconds=hang_seconds,
+        )
+    if as_json:
+        print(json.dumps(result.summary() | {"seed": seed}, indent=2))
+    else:
+        _show_result(result, seed)
+
+
+def _setting(text: str) -> tuple[str, Any]:
+    """The value is read as in a league file, except that text needs no quotes."""
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise ArenaError(f"--set takes KEY=VALUE, not '{text}'.")
+    try:
+        return key.strip(), tomllib.loads(f"value = {value}")["value"]
+    except tomllib.TOMLDecodeError:
+        return key.strip(), value.strip()
+
+
+def _show_result(result: "MatchResult", seed: int) -> None:
+    from rich.table import Column
+
+    from arena.report.terminal import number_column, plain_table
+
+    title = f"{result.games} games, {result.draws} drawn, seed {seed}"
+    table = plain_table(title, Column(), *(number_column(entrant.name) for entrant in result.entrants))
+    table.add_row("wins", *map(str, result.wins), style="bold", end_section=True)
+    losses, metrics = (result.losses(0), result.losses(1)), result.metrics
+    for ending in result.endings:
+        if any(ending in seat for seat in losses):
+            table.add_row(f"lost by {ending}", *(str(seat.get(ending, 0)) for seat in losses))
+    table.add_section()
+    for name in result.scenario.metrics:
+        table.add_row(f"mean {name}", *("-" if seat[name] is None else f"{seat[name]:.2f}" for seat in metrics))
+    show(table)
+    for entrant, fault in zip(result.entrants, result.faults, strict=True):
+        if fault:
+            print(f"{entrant.name} forfeited by {fault}")
+    print(f"{result.game_ticks:,} game-ticks in {result.seconds:.2f} s, digest {result.digest[:16]}")

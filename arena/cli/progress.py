@@ -1,0 +1,47 @@
+"""A league's progress: a bar on a terminal, and a line now and then in a log."""
+
+import logging
+import math
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich import progress as bars
+from rich.console import Console
+
+from arena.runner.dispatcher import Progress
+
+log = logging.getLogger(__name__)
+
+_LINE_SECONDS = 10
+_MAX_NAMES = 8
+
+
+@contextmanager
+def league_progress() -> Iterator[Callable[[Progress], None]]:
+    console = Console(stderr=True)
+    columns = bars.TextColumn("Matches"), bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeElapsedColumn()
+    bar = bars.Progress(*columns, console=console, refresh_per_second=4, disable=not console.is_terminal)
+    task = bar.add_task("", total=None, start=False)
+    last, last_line = Progress(-1, None, ()), -math.inf
+
+    def update(now: Progress) -> None:
+        nonlocal last, last_line
+        bar.start()
+        bar.start_task(task)
+        bar.update(task, completed=now.matches, total=now.total)
+        due = now.matches == now.total or time.monotonic() - last_line > _LINE_SECONDS
+        if bar.disable and due and now.matches != last.matches:
+            log.info("Matches: %d%s", now.matches, "" if now.total is None else f" of {now.total}")
+            last_line = time.monotonic()
+        if now.waiting_for and now.waiting_for != last.waiting_for:
+            others = len(now.waiting_for) - _MAX_NAMES
+            names = ", ".join(now.waiting_for[:_MAX_NAMES]) + (f" and {others} more" if others > 0 else "")
+            log.info("Waiting for %s to connect", names)
+        last = now
+
+    try:
+        yield update
+    finally:
+        if bar.live.is_started:
+            bar.stop()

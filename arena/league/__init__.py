@@ -1,0 +1,1 @@
+"""A league: its file, its formats, the log of its matches, and what derives from that log."""

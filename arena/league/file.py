@@ -1,0 +1,144 @@
+"""The league file."""
+
+import re
+import tomllib
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import Field, model_validator
+
+from arena import defaults
+from arena.errors import ArenaError, suggest
+from arena.league.formats import FORMATS, Stage
+from arena.league.log import check_label
+from arena.match.clock import TimeControl
+from arena.match.terms import MAX_GAMES
+from arena.policies import AgentReference
+from arena.scenarios import Scenario, load_scenario
+from arena.validation import Settings
+
+
+class Entry(Settings):
+    """An [[entrant]] table. With neither `agent` nor `command`, it is a remote competitor with a token."""
+
+    name: str = Field(description='the entrant\'s name, such as name = "pro"')
+    agent: str | None = None
+    command: list[str] | None = Field(None, min_length=1, description='a list, such as ["python", "team.py"]')
+    version: str | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        try:
+            check_label(self.name, "'name'")
+            if self.version is not None:
+                check_label(self.version, "'version'")
+            if self.agent is not None:
+                AgentReference(self.agent)
+        except ArenaError as error:
+            raise ValueError(error) from None
+        if self.agent is not None and self.command is not None:
+            raise ValueError("it has both 'agent' and 'command'. Keep one.")
+        if self.agent is None and self.version is not None:
+            raise ValueError("'version' goes with 'agent'. An entrant that connects gives its own.")
+        return self
+
+    @property
+    def is_remote(self) -> bool:
+        return self.agent is None and self.command is None
+
+
+class _TopLevel(Settings):
+    name: str = Field(description='the league\'s title, such as name = "Spring league"')
+    scenario: str = Field(description='the sport, as scenario = "NAME"')
+    games: int = Field(defaults.GAMES, ge=1, le=MAX_GAMES)
+    seed: int | None = Field(None, ge=0)
+    lookahead: int = Field(8, ge=1)
+    hang_seconds: float = Field(defaults.HANG_SECONDS, ge=0)
+    settings: dict[str, Any] = Field({}, description="a table, headed [settings]")
+    clock: dict[str, Any] = Field({}, description="a table, headed [clock]")
+    stage: list[dict[str, Any]] = Field(description="one or more tables, each headed [[stage]]")
+    entrant: list[dict[str, Any]] = Field(description="two or more tables, each headed [[entrant]]")
+
+
+@dataclass(frozen=True)
+class League:
+    name: str
+    scenario: Scenario
+    games: int  # per match
+    seed: int | None
+    lookahead: int
+    hang_seconds: float  # 0 for no limit
+    clock: TimeControl
+    stages: tuple[Stage, ...]
+    entries: Mapping[str, Entry]  # by name
+    folder: Path  # where its agents' paths and its commands start from
+
+    @property
+    def is_reproducible(self) -> bool:
+        return self.seed is not None and all(entry.agent for entry in self.entries.values())
+
+
+def read_league(path: Path) -> League:
+    """Raises ArenaError with the file, the key and the fix."""
+    values = _read_toml(path)
+    try:
+        return _league(values, path.resolve().parent)
+    except ArenaError as error:
+        raise ArenaError("\n".join(f"{path}: {line}" for line in str(error).splitlines())) from None
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    try:
+        text = path.read_text("utf-8-sig")
+    except OSError as error:
+        raise ArenaError(f"Cannot read the league file {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise ArenaError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from None
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        place = re.search(r"line (\d+)", str(error))
+        line = text.split("\n")[int(place[1]) - 1] if place else text.rstrip().rpartition("\n")[2]
+        raise ArenaError(f"{path} is not valid TOML: {error}\n    {line.strip()}\n{_syntax_hint(line)}") from None
+
+
+def _syntax_hint(line: str) -> str:
+    if line.lstrip().startswith("["):
+        return "Head each stage with [[stage]] and each entrant with [[entrant]]. [settings] and [clock] come once."
+    if "\\" in line:
+        return "Write a path with forward slashes, or inside 'single quotes'."
+    return 'Write key = value, each key once in its table, with text inside "straight quotes" and 0.5 for a half.'
+
+
+def _league(values: dict[str, Any], folder: Path) -> League:
+    top = _TopLevel.parse(values)
+    check_label(top.name, "'name'")
+    scenario = load_scenario(top.scenario, top.settings, "[settings]")
+    clock = TimeControl.parse(top.clock, "[clock]")
+    stages = tuple(_stage(table, f"[[stage]] {index}") for index, table in enumerate(top.stage, 1))
+    entries = [Entry.parse(table, f"[[entrant]] {index}") for index, table in enumerate(top.entrant, 1)]
+
+    if not stages or len(entries) < 2:
+        raise ArenaError("a league needs at least one [[stage]] and two [[entrant]] tables.")
+    for index, stage in enumerate(stages[:-1], 1):
+        if stage.is_endless:
+            raise ArenaError(f"[[stage]] {index} never ends, so the next would never begin. Give it 'matches'.")
+    name, count = Counter(entry.name.casefold() for entry in entries).most_common(1)[0]
+    if count > 1:
+        raise ArenaError(f"{count} entrants have the name '{name}', if case is ignored. Give each its own.")
+    by_name = {entry.name: entry for entry in entries}
+    return League(
+        top.name, scenario, top.games, top.seed, top.lookahead, top.hang_seconds, clock, stages, by_name, folder
+    )
+
+
+def _stage(table: dict[str, Any], where: str) -> Stage:
+    if "format" not in table:
+        raise ArenaError(f"{where}: the key 'format' is missing. {suggest('', FORMATS)}")
+    name = str(table["format"])
+    if name not in FORMATS:
+        raise ArenaError(f"{where}: there is no format '{name}'. {suggest(name, FORMATS)}")
+    return FORMATS[name].parse(table, f"{where} ({name})")

@@ -1,0 +1,72 @@
+"""What the league's log says of entrants and matches."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.errors import ArenaError
+from arena.outcome import Entrant
+
+_MAX_LABEL = 64  # characters
+
+
+def check_label(text: str, what: str) -> str:
+    """Names and versions are shown in tables and logs. Raises ArenaError for one that would garble them."""
+    if not 0 < len(text) <= _MAX_LABEL or not text.isprintable() or text != text.strip():
+        rule = f"1 to {_MAX_LABEL} printable characters, with no space at either end"
+        raise ArenaError(f"{what} must be {rule}, not {text[: 2 * _MAX_LABEL]!r}.")
+    return text
+
+
+class Enrolment(NamedTuple):
+    """An entrant's row. Ids count from 0 and are the indices of the league's tables."""
+
+    id: int
+    entrant: Entrant  # the version is empty until the entrant first joins
+    retired: bool
+
+
+@dataclass(frozen=True)
+class Pairing:
+    number: int  # from 1
+    stage: int  # from 0
+    seats: tuple[int, int]  # entrant ids
+    reason: str  # why the format chose it
+
+
+@dataclass(frozen=True)
+class LoggedMatch:
+    """Counts are of games, and pairs are by seat. Games that both seats forfeited are neither wins nor draws."""
+
+    pairing: Pairing
+    games: int
+    wins: tuple[int, int]
+    draws: int
+    forfeits: tuple[int, int]
+    digest: str
+    replay: str  # relative to the league's folder
+
+    @property
+    def points(self) -> tuple[float, float]:
+        return self.wins[0] + self.draws / 2, self.wins[1] + self.draws / 2
+
+
+class Points:
+    """A running total of each entrant's points against each other."""
+
+    def __init__(self) -> None:
+        self._totals: defaultdict[tuple[int, int], float] = defaultdict(float)
+
+    def add(self, match: LoggedMatch) -> None:
+        first, second = match.pairing.seats
+        self._totals[first, second] += match.points[0]
+        self._totals[second, first] += match.points[1]
+
+    def table(self, entrants: int) -> NDArray[np.float64]:
+        points = np.zeros((entrants, entrants))
+        if self._totals:
+            points[tuple(np.array(list(self._totals)).T)] = list(self._totals.values())
+        return points

@@ -1,0 +1,1 @@
+"""One match: its seeds, its referee, its clocks and its result. Nothing here touches a socket."""

@@ -1,0 +1,96 @@
+"""An agent's name, and loading what it names."""
+
+import hashlib
+import importlib
+import importlib.util
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING, NamedTuple
+
+from arena.errors import ArenaError, agent_traceback, suggest
+from arena.player import Agent
+from arena.policies.folder import Folders
+
+if TYPE_CHECKING:
+    from arena.scenarios import Scenario
+
+_FORMS = "Name an agent as house:NAME, file.py:attr or package.module:attr."
+
+
+class LoadedAgent(NamedTuple):
+    agent: Agent
+    version: str  # a house agent's number, or a hash of the Python files loaded from the agent's folder
+
+
+@dataclass(frozen=True)
+class AgentReference:
+    """Making one checks only its form. Loading one runs its code, with all the rights of this process."""
+
+    text: str
+    folder: Path = field(default_factory=Path.cwd)  # what a file's path is relative to
+
+    def __post_init__(self) -> None:
+        if self.text.endswith(".py"):
+            raise ArenaError(f"'{self.text}' does not say what in that file plays. Write {self.text}:policy, say.")
+        if not self._source or not self._attribute.isidentifier():
+            raise ArenaError(f"'{self.text}' is not an agent. {_FORMS}")
+
+    def load(self, scenario: "Scenario | None" = None) -> LoadedAgent:
+        """Runs an agent's own files afresh, so two seats share no state."""
+        if self._source == "house":
+            from arena.policies.house import load_house  # a competitor's process has no need of the sports
+
+            return LoadedAgent(*load_house(self._attribute, scenario))
+
+        file = (self.folder / Path(self._source).expanduser()).resolve() if self._source.endswith(".py") else None
+        if file and not file.is_file():
+            raise ArenaError(f"Cannot load {self.text}: there is no file {str(file)!r}.")
+        folders = Folders([file.parent] if file else [self.folder.resolve(), Path.cwd()])
+        try:
+            with folders:
+                module = _run_file(file) if file else importlib.import_module(self._source)
+        except (Exception, SystemExit) as error:
+            raise ArenaError(f"Cannot load {self.text}:{self._explain(error)}") from None
+        return LoadedAgent(folders.enclose(self._find_in(module)), _version([module, *folders.modules.values()]))
+
+    @property
+    def _source(self) -> str:
+        return self.text.rpartition(":")[0]
+
+    @property
+    def _attribute(self) -> str:
+        return self.text.rpartition(":")[2]
+
+    def _find_in(self, module: ModuleType) -> Agent:
+        if not hasattr(module, self._attribute):
+            names = [name for name, value in vars(module).items() if callable(value) and not name.startswith("_")]
+            hint = suggest(self._attribute, names) if names else "It defines no function or class."
+            raise ArenaError(f"Cannot load {self.text}: {self._source} has no '{self._attribute}'. {hint}")
+        agent: Agent = getattr(module, self._attribute)
+        if not callable(agent):
+            raise ArenaError(f"Cannot load {self.text}: it is a {type(agent).__name__}, not a function or a class.")
+        return agent
+
+    def _explain(self, error: BaseException) -> str:
+        if isinstance(error, ModuleNotFoundError) and f"{self._source}.".startswith(f"{error.name}."):
+            return f" there is no module '{error.name}'. {_FORMS}"
+        return "\n" + agent_traceback(error)
+
+
+def _run_file(file: Path) -> ModuleType:
+    name = file.stem if file.stem not in sys.modules else f"{file.stem}_agent"
+    spec = importlib.util.spec_from_file_location(name, file)
+    assert spec is not None
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    # From the source: cached bytecode misses an edit that keeps the size and is made within the same second.
+    exec(compile(file.read_bytes(), file, "exec"), vars(module))
+    return module
+
+
+def _version(modules: list[ModuleType]) -> str:
+    files = {Path(file) for module in modules if (file := getattr(module, "__file__", None))}
+    # By content alone, so that the same agent in another place or with other line endings is the same version.
+    hashes = sorted(hashlib.sha256(file.read_bytes().replace(b"\r\n", b"\n")).digest() for file in files)
+    return hashlib.sha256(b"".join(hashes)).hexdigest()[:10]

@@ -1,0 +1,93 @@
+"""The file around the records: its signature, the framing and compression, and the coding of series."""
+
+import struct
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+import zstandard
+from google.protobuf.message import DecodeError
+from numpy.typing import NDArray
+
+from arena.errors import ArenaError
+from arena.v1.replay_pb2 import ReplayRecord
+
+SUFFIX = ".replay"
+MAGIC = b"ARENAREP"
+FORMAT_VERSION = 1
+MAX_RECORD_BYTES = 64 * 2**20
+
+_NUMBER = struct.Struct("<I")
+SIGNATURE = MAGIC + _NUMBER.pack(FORMAT_VERSION)
+
+
+class ReplayError(ArenaError):
+    """A replay file cannot be read, or is not a true record of a match."""
+
+    def __init__(self, path: Path, cause: str) -> None:
+        super().__init__(path, cause)
+
+    def __str__(self) -> str:
+        return "{}: {}".format(*self.args)
+
+
+def pack(record: ReplayRecord) -> bytes:
+    frame = zstandard.ZstdCompressor(level=1, write_checksum=True).compress(record.SerializeToString())
+    return _NUMBER.pack(len(frame)) + frame
+
+
+def read_records(path: Path) -> Iterator[ReplayRecord]:
+    """Each record in turn, with one in memory at a time."""
+    try:
+        with path.open("rb") as file:
+            if file.read(len(MAGIC)) != MAGIC:
+                raise ValueError("this is not a replay file")
+            (version,) = _NUMBER.unpack(_read(file, _NUMBER.size))
+            if version != FORMAT_VERSION:
+                raise ValueError(f"its format is version {version}, and this release reads {FORMAT_VERSION}")
+            while file.peek(1):
+                yield _read_record(file)
+    except OSError as error:
+        raise ReplayError(path, error.strerror or str(error)) from None
+    except ValueError as error:
+        raise ReplayError(path, str(error)) from None
+
+
+def _read_record(file: BinaryIO) -> ReplayRecord:
+    where = f"the record at byte {file.tell()}"
+    too_large = ValueError(f"{where} is damaged, or larger than the limit of {MAX_RECORD_BYTES // 2**20} MiB")
+    (length,) = _NUMBER.unpack(_read(file, _NUMBER.size))
+    if length > MAX_RECORD_BYTES:
+        raise too_large
+    frame = _read(file, length)
+    try:
+        if not 0 <= zstandard.frame_content_size(frame) <= MAX_RECORD_BYTES:
+            raise too_large
+        return ReplayRecord.FromString(zstandard.ZstdDecompressor().decompress(frame, allow_extra_data=False))
+    except (zstandard.ZstdError, DecodeError) as error:
+        raise ValueError(f"{where} is damaged ({error})") from None
+
+
+def _read(file: BinaryIO, size: int) -> bytes:
+    data = file.read(size)
+    if len(data) < size:
+        raise ValueError(f"the file is cut short at byte {file.tell()}")
+    return data
+
+
+def encode_series(rows: NDArray[np.int16]) -> bytes:
+    steps = rows.copy()
+    steps[1:] -= rows[:-1]
+    folded = (steps << 1) ^ (steps >> 15)
+    planes = np.empty((2, *rows.shape), np.uint8)
+    planes[0], planes[1] = folded, folded >> 8
+    return planes.tobytes()
+
+
+def decode_series(data: bytes, rows: int, width: int) -> NDArray[np.int16]:
+    """Raises ValueError if `data` has another size."""
+    low, high = np.frombuffer(data, np.uint8).reshape(2, rows, width).astype(np.uint16)
+    folded = low | high << 8
+    steps = (folded >> 1 ^ -(folded & 1)).view(np.int16)
+    return np.cumsum(steps, axis=0, dtype=np.int16)

@@ -1,0 +1,161 @@
+"""Proves a replay true by playing it again from its seeds and actions."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import partial
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.errors import ArenaError
+from arena.outcome import DRAW, EVENT, Entrant, Events, Outcomes
+from arena.replay.container import ReplayError
+from arena.replay.reader import Replay
+from arena.replay.records import Chunk, WaveEnd, WaveStart, read_body, read_header
+from arena.replay.writer import replay_header
+from arena.scenarios import Scenario, load_scenario
+from arena.scenarios.wave import MAX_WAVE_GAMES, Frame, Wave
+from arena.v1.replay_pb2 import ReplayFooter
+
+_WINNERS = ("a win for seat 0", "a win for seat 1", "a draw", "a loss for both")
+
+
+@dataclass(frozen=True)
+class Verified:
+    scenario: Scenario
+    entrants: tuple[Entrant, ...]
+    outcomes: Outcomes
+    digest: str
+
+
+class _MismatchError(Exception):
+    def __init__(self, game: int, tick: int, what: str) -> None:
+        super().__init__(f"game {game}, tick {tick}: {what}")
+
+
+def verify_replay(path: str | PathLike[str]) -> Verified:
+    """Raises ArenaError with the game and tick of the first difference, or with what keeps the file from being read."""
+    replay = Replay(Path(path))
+    scenario = _scenario_of(replay)
+    # Forfeits are not simulated, so each wave's results are needed before its ticks.
+    claims = (record.outcomes for record in read_body(replay.path, chunks=False) if isinstance(record, WaveEnd))
+    digest, outcomes = hashlib.sha256(), []
+    try:
+        for record in read_body(replay.path):
+            match record:
+                case WaveStart():
+                    if len(record.seeds) > MAX_WAVE_GAMES:
+                        raise ReplayError(replay.path, f"a wave has more than {MAX_WAVE_GAMES} games")
+                    rerun = _Rerun(scenario, record, next(claims))
+                case Chunk():
+                    rerun.follow(record)
+                case WaveEnd():
+                    digest.update(rerun.finish())
+                    outcomes.append(record.outcomes)
+                case ReplayFooter() if record.digest != digest.hexdigest():
+                    raise ReplayError(replay.path, "its digest is not that of its games")
+    except _MismatchError as mismatch:
+        raise ReplayError(replay.path, str(mismatch)) from None
+    return Verified(scenario, replay.entrants, np.concatenate(outcomes), digest.hexdigest())
+
+
+def _scenario_of(replay: Replay) -> Scenario:
+    try:
+        scenario = load_scenario(replay.scenario, replay.settings)
+    except ArenaError as error:
+        raise ReplayError(replay.path, str(error)) from None
+    if scenario.rules_version != replay.rules_version:
+        raise ReplayError(
+            replay.path,
+            f"it was played under version {replay.rules_version} of the rules, and this release has version "
+            f"{scenario.rules_version}. It can be read, but not played again",
+        )
+    recorded, expected = read_header(replay.path), replay_header(scenario, replay.entrants, replay.games)
+    for name in ("poses", "event_kinds", "endings", "metrics"):
+        if getattr(recorded, name) != getattr(expected, name):
+            raise ReplayError(replay.path, f"the {name} in its header are not those of its scenario")
+    layouts = [(spec.action_shape, spec.tick_seconds) for spec in (replay.spec, scenario.spec)]
+    if layouts[0] != layouts[1]:
+        raise ReplayError(replay.path, "the spec in its header is not that of its scenario")
+    return scenario
+
+
+class _Rerun:
+    """One wave, simulated alongside its records."""
+
+    def __init__(self, scenario: Scenario, start: WaveStart, claimed: Outcomes) -> None:
+        self._wave = Wave(scenario, start.first_game, start.seeds)
+        self._endings, self._claimed = scenario.endings, claimed
+        forfeited = (claimed["ending"] >= len(scenario.rulings)) & (claimed["winner"] != DRAW)
+        self._forfeit_tick = np.where(forfeited, claimed["ticks"].astype(np.int64), -1)
+        self._forfeit_ticks = set(self._forfeit_tick.tolist())
+        _compare(
+            self._wave.live, 0, start.poses, self._wave.start_poses, "the start is not the one that its seed gives"
+        )
+        self._apply_forfeits()
+
+    def follow(self, chunk: Chunk) -> None:
+        wave = self._wave
+        if chunk.first_tick != wave.tick:
+            raise _MismatchError(int(chunk.games[0]), wave.tick, f"the record goes on from tick {chunk.first_tick}")
+        events: list[bytes] = []
+        for offset in range(chunk.ticks.max()):
+            recorded = chunk.games[chunk.ticks > offset]
+            if not np.array_equal(recorded, np.sort(wave.live)):
+                game = np.setxor1d(recorded, wave.live)[0]
+                raise _MismatchError(game, wave.tick, "the record and the rules differ on whether the game is over")
+            rows = chunk.starts[np.searchsorted(chunk.games, wave.live)] + offset
+            actions = np.ascontiguousarray(chunk.actions[rows].swapaxes(0, 1))
+            wave.step(actions, partial(self._check, chunk, rows, events))
+            self._apply_forfeits()
+        self._check_events(chunk.events, np.frombuffer(b"".join(events), EVENT))
+
+    def finish(self) -> bytes:
+        wave = self._wave
+        if len(wave.live):
+            raise _MismatchError(wave.live.min(), wave.tick, "the record stops before the game is over")
+        for place, (claimed, played) in enumerate(zip(self._claimed, wave.outcomes, strict=True)):
+            if claimed.tobytes() != played.tobytes():
+                told, truth = self._describe(claimed), self._describe(played)
+                what = f"the result is recorded as {told}, but is {truth}" if told != truth else "the metrics differ"
+                raise _MismatchError(wave.first_game + place, played["ticks"], what)
+        return wave.fingerprint()
+
+    def _apply_forfeits(self) -> None:
+        wave = self._wave
+        if wave.tick in self._forfeit_ticks:
+            rows = np.flatnonzero(self._forfeit_tick[wave.live - wave.first_game] == wave.tick)
+            claimed = self._claimed[wave.live[rows] - wave.first_game]
+            wave.end(rows, claimed["winner"], claimed["ending"])
+
+    def _check(self, chunk: Chunk, rows: NDArray[np.int64], events: list[bytes], frame: Frame) -> None:
+        tick = self._wave.tick - 1
+        _compare(
+            frame.games, tick, chunk.checksums[rows], frame.checksums, "the actions do not give the recorded state"
+        )
+        _compare(frame.games, tick, chunk.poses[rows], frame.poses, "the recorded pose is not the simulated one")
+        events.append(frame.events.tobytes())
+
+    def _check_events(self, recorded: Events, played: Events) -> None:
+        played = played[np.argsort(played["game"], kind="stable")]
+        if recorded.tobytes() != played.tobytes():
+            pairs = zip(recorded, played, strict=False)
+            same = next((i for i, (a, b) in enumerate(pairs) if a.tobytes() != b.tobytes()), None)
+            if same is None:
+                same = min(len(recorded), len(played))
+            event = played[same] if same < len(played) else recorded[same]
+            tick = int(np.nan_to_num(event["time"]) // self._wave.spec.tick_seconds)
+            raise _MismatchError(event["game"], tick, "the recorded events are not the simulated ones")
+
+    def _describe(self, outcome: np.void) -> str:
+        return f"{_WINNERS[outcome['winner']]} by {self._endings[outcome['ending']]} after {outcome['ticks']} ticks"
+
+
+def _compare(
+    games: NDArray[np.int32], tick: int, recorded: NDArray[np.integer], played: NDArray[np.integer], what: str
+) -> None:
+    differs = (recorded != played).reshape(len(games), -1).any(axis=1)
+    if differs.any():
+        raise _MismatchError(games[differs].min(), tick, what)

@@ -1,0 +1,81 @@
+"""Playing the organizer's own agents in workers: a whole match, or one seat of a match that a server hosts."""
+
+import asyncio
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from arena.errors import ArenaError
+from arena.match.clock import TimeControl
+from arena.match.local import Breakdown
+from arena.match.result import MatchResult
+from arena.match.terms import Terms
+from arena.outcome import NOBODY
+from arena.policies import AgentReference
+from arena.replay.writer import draft_of
+from arena.runner.jobs import LOADING, LoadJob, MatchJob, PinnedAgent, SeatJob
+from arena.runner.worker import Pool, WorkerLostError
+from arena.scenarios import Scenario
+
+if TYPE_CHECKING:
+    from arena.server import Table
+
+_ATTEMPTS = 3  # at a match whose worker is lost through no fault of an agent's
+_WIND_DOWN_SECONDS = 1  # for a seat's worker to read its result; one that has hung is then ended
+_UNLIMITED_SECONDS = 1e9
+
+
+async def pin(pool: Pool, reference: AgentReference, scenario: Scenario, seat: int = 0) -> PinnedAgent:
+    """Raises ArenaError if the agent does not load, which is a mistake to mend and no match's result."""
+    try:
+        return await pool.run(LoadJob(reference, scenario, seat))
+    except WorkerLostError as loss:
+        raise ArenaError(f"Cannot load {reference.text}: {loss}.") from None
+
+
+async def play_in_worker(pool: Pool, terms: Terms, agents: tuple[PinnedAgent, PinnedAgent]) -> MatchResult:
+    job, attempts = MatchJob(terms, agents), 0
+    while True:
+        try:
+            return await pool.run(job)
+        except WorkerLostError as loss:
+            if loss.seat != NOBODY and loss.call != LOADING:
+                job = replace(job, breakdowns={**job.breakdowns, loss.seat: Breakdown(loss.call, loss.fault)})
+            elif (attempts := attempts + 1) == _ATTEMPTS:
+                raise ArenaError(f"A worker was lost {_ATTEMPTS} times in one match. The last time, {loss}.") from None
+        finally:
+            with suppress(OSError):  # whatever kept the replay from being written has been reported
+                if terms.replay:
+                    draft_of(terms.replay).unlink()
+
+
+def hang_limit_only(pool: Pool) -> TimeControl:
+    """The clock of a worker's seat."""
+    limit = pool.hang_seconds or _UNLIMITED_SECONDS
+    return TimeControl(tick_seconds=limit, bank_seconds=0, ready_seconds=limit + TimeControl().ready_seconds)
+
+
+@asynccontextmanager
+async def seat_workers(
+    pool: Pool, table: "Table", address: str, scenario: Scenario, agents: Mapping[int, PinnedAgent]
+) -> AsyncIterator[None]:
+    """While the block lasts, workers play these seats of the table."""
+
+    async def play(seat: int) -> None:
+        try:
+            await pool.run(SeatJob(address, table.tickets[seat], agents[seat], scenario, seat))
+        except WorkerLostError as loss:
+            table.forfeit(seat, loss.fault)
+        except Exception as error:
+            table.void(error)
+
+    tasks = [asyncio.create_task(play(seat)) for seat in agents]
+    try:
+        yield
+        if tasks:
+            await asyncio.wait(tasks, timeout=_WIND_DOWN_SECONDS)
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)

@@ -1,0 +1,85 @@
+"""One match outside any league."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from arena import defaults
+from arena.errors import ArenaError
+from arena.match.clock import TimeControl
+from arena.match.local import play_local
+from arena.match.referee import warm_up
+from arena.match.result import MatchResult
+from arena.match.terms import MAX_GAMES, Terms, secret_key, seeded_key
+from arena.outcome import Entrant
+from arena.player import Agent
+from arena.policies import AgentReference, LoadedAgent
+from arena.runner.host import pin, play_in_worker, seat_workers
+from arena.runner.jobs import PinnedAgent
+from arena.runner.worker import Pool
+from arena.scenarios import load_scenario
+
+
+def play_match(
+    scenario: str,
+    a: str | Agent,
+    b: str | Agent,
+    *,
+    games: int = defaults.GAMES,
+    seed: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+    replay: str | PathLike[str] | None = None,
+    remote: bool = False,
+    hang_seconds: float = 0,
+) -> MatchResult:
+    """Play `a`, in seat 0, against `b`. An agent is a name such as "house:pro", a policy, or a policy's class.
+
+    Both play in this process. With `hang_seconds` they play in a worker process, and one that takes longer over a
+    call, or kills the process, forfeits. With `remote` each has a process of its own and plays over gRPC, under a
+    league's default clock. Those two ways need agents given by name. All three give the same games for a `seed`.
+
+    A forfeit is a result. An agent that cannot be loaded, or any other bad argument, raises ArenaError.
+    """
+    if not 1 <= games <= MAX_GAMES:
+        raise ArenaError(f"A match has 1 to {MAX_GAMES:,} games, not {games:,}.")
+    sport = load_scenario(scenario, settings)
+    key = secret_key() if seed is None else seeded_key(seed)
+
+    def terms(versions: Sequence[str]) -> Terms:
+        first, second = (Entrant(_name(agent), version) for agent, version in zip((a, b), versions, strict=True))
+        return Terms(sport, (first, second), games, key, Path(replay).absolute() if replay else None)
+
+    async def in_workers(references: Sequence[AgentReference]) -> MatchResult:
+        async with Pool(hang_seconds) as pool:
+            first, second = [await pin(pool, reference, sport, seat) for seat, reference in enumerate(references)]
+            host = _play_over_grpc if remote else play_in_worker
+            return await host(pool, terms([first.version, second.version]), (first, second))
+
+    if remote or hang_seconds:
+        if not (isinstance(a, str) and isinstance(b, str)):
+            raise ArenaError("An agent that plays in another process must be given by name, such as 'file.py:policy'.")
+        return asyncio.run(in_workers([AgentReference(a), AgentReference(b)]))
+    loaded = [AgentReference(each).load(sport) if isinstance(each, str) else LoadedAgent(each, "") for each in (a, b)]
+    return play_local(terms([each.version for each in loaded]), [each.agent for each in loaded])
+
+
+async def _play_over_grpc(pool: Pool, terms: Terms, agents: tuple[PinnedAgent, PinnedAgent]) -> MatchResult:
+    from arena.server import Server  # gRPC is slow to import
+
+    warm_up(terms.scenario)
+    async with (
+        Server() as server,
+        server.table(terms, [TimeControl(), TimeControl()]) as table,
+        seat_workers(pool, table, server.address, terms.scenario, dict(enumerate(agents))),
+    ):
+        result = await table.play()
+        table.announce(result)
+        return result
+
+
+def _name(agent: str | Agent) -> str:
+    if not isinstance(agent, str) and not callable(agent):
+        raise ArenaError(f"An agent is a name, a function or a class, not a {type(agent).__name__}.")
+    return agent if isinstance(agent, str) else getattr(agent, "__name__", type(agent).__name__)

@@ -1,0 +1,38 @@
+"""How child processes are started and ended."""
+
+import asyncio
+import os
+import signal
+import sysconfig
+from asyncio.subprocess import Process
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+
+
+def child_environment() -> dict[str, str]:
+    """One thread each unless the user says otherwise, and this installation's `python` and `arena` first on PATH."""
+    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", os.defpath)])
+    return dict.fromkeys(_THREAD_LIMITS, "1") | dict(os.environ) | {"PATH": path}
+
+
+async def spawn(*command: str, environment: Mapping[str, str] | None = None, **options: Any) -> Process:
+    """In a session of its own, or Ctrl-C would reach it first and its death be scored as a crash."""
+    variables = child_environment() | dict(environment or {})
+    return await asyncio.create_subprocess_exec(*command, env=variables, start_new_session=True, **options)
+
+
+async def end(process: Process) -> None:
+    """With its children, where the system allows: a command may be a script that starts the real agent."""
+    with suppress(ProcessLookupError, PermissionError):
+        if os.name == "posix":
+            os.killpg(process.pid, signal.SIGKILL)
+        else:
+            process.kill()
+    await process.wait()
+
+
+def describe_exit(status: int) -> str:
+    return f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"

@@ -1,0 +1,110 @@
+"""Worker processes, as their parent sees them. An agent that hangs or kills its worker takes nothing else with it."""
+
+import asyncio
+import pickle
+import sys
+import tempfile
+from asyncio.subprocess import PIPE, Process
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from arena.outcome import NOBODY, Fault, Forfeit
+from arena.runner import worker_main
+from arena.runner.jobs import Job
+from arena.runner.process import describe_exit, end, spawn
+from arena.runner.worker_main import LENGTH, PULSE, framed
+
+Value = TypeVar("Value")
+
+_POLL_SECONDS = 0.1
+
+
+class WorkerLostError(Exception):
+    """The process died, or hung and was ended, during this `call` into this `seat`'s code. The seat may be NOBODY."""
+
+    def __init__(self, call: int, seat: int, fault: Fault) -> None:
+        super().__init__(fault.detail)
+        self.call, self.seat, self.fault = call, seat, fault
+
+
+class Worker:
+    """Runs one job at a time. Its process starts with the first job, and again after it is lost."""
+
+    def __init__(self, pulse: Path, hang_seconds: float) -> None:
+        self._pulse, self._hang_seconds = pulse, hang_seconds
+        self._process: Process | None = None
+
+    async def run(self, job: Job[Value]) -> Value:
+        """Raises what the job raised, or WorkerLostError. Cancelling it ends the process."""
+        if self._process is None or self._process.returncode is not None:
+            self._pulse.write_bytes(PULSE.pack(0, 0, NOBODY))
+            # -P: a random.py in the user's folder must not stand in for the library's.
+            command = sys.executable, "-P", "-m", worker_main.__name__, str(self._pulse)
+            self._process = await spawn(*command, stdin=PIPE, stdout=PIPE)
+        exchange = asyncio.create_task(self._exchange(self._process, job))
+        try:
+            await self._supervise(self._process, exchange)
+        except BaseException:
+            exchange.cancel()
+            await self.stop()
+            raise
+        answer: Value | Exception = exchange.result()
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
+
+    async def stop(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            await end(process)
+
+    async def _supervise(self, process: Process, exchange: asyncio.Task[Any]) -> None:
+        last, stalled = None, 0.0  # counted in polls, so that a pause of the whole machine is no hang
+        while not (await asyncio.wait([exchange], timeout=_POLL_SECONDS))[0]:
+            pulse = _, call, seat = self._read_pulse()
+            stalled = stalled + _POLL_SECONDS if pulse == last and seat != NOBODY else 0
+            last = pulse
+            if 0 < self._hang_seconds < stalled:
+                raise WorkerLostError(call, seat, Fault(Forfeit.TIMEOUT, f"hung for {self._hang_seconds:g} s"))
+        if isinstance(exchange.exception(), asyncio.IncompleteReadError):
+            detail = f"its process {describe_exit(await process.wait())}"
+            _, call, seat = self._read_pulse()
+            raise WorkerLostError(call, seat, Fault(Forfeit.CRASH, detail))
+
+    def _read_pulse(self) -> tuple[int, ...]:
+        return PULSE.unpack(self._pulse.read_bytes())
+
+    @staticmethod
+    async def _exchange(process: Process, job: Job[Any]) -> Any:
+        assert process.stdin is not None
+        assert process.stdout is not None
+        process.stdin.write(framed(job))
+        (length,) = LENGTH.unpack(await process.stdout.readexactly(LENGTH.size))
+        return pickle.loads(await process.stdout.readexactly(length))
+
+
+class Pool:
+    """Runs each job on an idle worker, or else a new one. How many run at once is the caller's to limit."""
+
+    def __init__(self, hang_seconds: float) -> None:
+        self.hang_seconds = hang_seconds
+        self._workers: list[Worker] = []
+        self._idle: list[Worker] = []
+
+    async def __aenter__(self) -> Self:
+        self._pulses = tempfile.TemporaryDirectory(prefix="arena-")
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await asyncio.gather(*(worker.stop() for worker in self._workers))
+        self._pulses.cleanup()
+
+    async def run(self, job: Job[Value]) -> Value:
+        if not self._idle:
+            self._workers.append(Worker(Path(self._pulses.name, str(len(self._workers))), self.hang_seconds))
+            self._idle.append(self._workers[-1])
+        worker = self._idle.pop()
+        try:
+            return await worker.run(job)
+        finally:
+            self._idle.append(worker)

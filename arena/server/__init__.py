@@ -1,0 +1,7 @@
+"""The gRPC services: a lobby where agents wait, and tables where they play."""
+
+from arena.server.lobby import Lobby
+from arena.server.server import Server
+from arena.server.table import Table
+
+__all__ = ["Lobby", "Server", "Table"]
