@@ -2,7 +2,7 @@
 
 from arena.physics.compiler import inline, subroutine
 from arena.physics.quadrotor import GRAVITY
-from arena.physics.vector import HALF, ONE, ZERO, Vec3, clip, cross, dot, f32, norm, root
+from arena.physics.vector import HALF, ONE, TWO, ZERO, Vec3, clip, cross, dot, f32, norm, root
 from arena.scenarios.volleyball.house.pilot import RESPONSE, TILT_LAG, Thrust
 from arena.scenarios.volleyball.house.shots import Strike
 from arena.scenarios.volleyball.house.situation import Drone
@@ -11,82 +11,112 @@ from arena.scenarios.volleyball.state import IRIS
 _DRAG = IRIS.linear_drag.x / IRIS.mass  # 1/s
 _DOWN = Vec3(ZERO, ZERO, -GRAVITY)
 
-# How cheaply a swing may miss its position, velocity and thrust, against the integral of its squared jerk.
-_ALONG_P = f32(3e-6)
-_ALONG_V = f32(1e-5)
-_ALONG_A = f32(1.0)
-_ACROSS_P = f32(2e-5)
-_ACROSS_V = f32(0.02)
-_ACROSS_A = f32(1e-4)
-_STRIKE_THRUST = f32(11)  # m/s²
-_LEAST_HORIZON = f32(0.04)  # s
-_LEAD = f32(0.02)
+_SWING_SECONDS = f32(0.66)  # from rest at the bottom of the backswing to the ball
+_SWING_HORIZON = f32(0.37)  # s: the soonest that it tries to be back on the swing's path
+_SPEED_HORIZON = f32(0.13)
+_SINKING = f32(2.6)
+_SURE_RISE = f32(4.5)
+_LEAST_SWING_LIFT = f32(2.1)  # m/s²
+_MOST_SWING_THRUST = f32(15.4)  # m/s²
+_MEAN_LIFT = f32(14)  # m/s², by which tilt is taken to become acceleration
+_FOLLOW_THROUGH = f32(1.1)
+_STEEPEST_SWING = f32(1.7)
+_LEAST_UPRIGHT = f32(0.3)
 
-_STIFFNESS = f32(8)  # 1/s²
-_DAMPING = f32(5)  # 1/s
+# How cheaply lining up may miss its end position, velocity and acceleration, against the integral of squared jerk.
+_POSITION_SLACK = f32(0.00015)  # s⁵
+_VELOCITY_SLACK = f32(0.013)  # s³
+_ACCELERATION_SLACK = f32(2e-05)  # s
+_SETTLING = f32(0.021)  # s before the strike by which the tilt should be done
+_TILT_HORIZON = f32(0.039)  # s, at least
+
+_STIFFNESS = f32(7)  # 1/s²
+_DAMPING = f32(3.4)  # 1/s
 _LONGEST_PULL = f32(2)  # m: a post farther off than this pulls no harder
-_SHUN_STIFFNESS = f32(30)  # 1/s²
-_FORESIGHT = f32(0.6)  # s
+_SHUN_STIFFNESS = f32(35)  # 1/s²
+_FORESIGHT = f32(0.89)  # s
 
-_NET_MARGIN = f32(0.3)  # m
-_FLOOR_MARGIN = f32(0.5)  # m
-_NET_BRAKING = f32(6)  # m/s²
-_FLOOR_BRAKING = f32(4)  # m/s²
-_BRAKING_DELAY = f32(0.2)  # s
-_FLOOR_DELAY = f32(0.05)  # s
-_BRAKING_GAIN = f32(8)  # 1/s
+_NET_MARGIN = f32(0.19)  # m
+_FLOOR_MARGIN = f32(0.57)  # m
+_NET_BRAKING = f32(7.3)  # m/s²
+_FLOOR_BRAKING = f32(3.3)  # m/s²
+_BRAKING_DELAY = f32(0.19)  # s
+_FLOOR_DELAY = f32(0.049)  # s
+_BRAKING_GAIN = f32(3.8)  # 1/s
 
 
 @subroutine
 def swing(drone: Drone, thrust: Thrust, strike: Strike) -> Vec3:
-    """The first step of the least-jerk path to the strike, planned afresh each tick."""
-    normal, velocity = strike.normal, drone.velocity
-    unpowered = _DOWN - _DRAG * velocity
-    now = thrust.size * thrust.axis + unpowered
-    settled = thrust.size * thrust.settled_axis
-
-    # Along the normal it is the throttle that acts, almost at once.
-    seconds = max(strike.seconds, _LEAST_HORIZON)
-    late = seconds - strike.seconds
-    along = _least_jerk(
-        strike.position + (late * strike.speed) * normal - drone.position,
-        strike.speed * normal,
-        _STRIKE_THRUST * normal + unpowered,
-        velocity,
-        now,
-        seconds,
-        Vec3(_ALONG_P, _ALONG_V, _ALONG_A),
-    )
-    # Across it the drone must tilt, so plan from where it will be when a new command takes hold.
-    across = _least_jerk(
-        strike.position - (drone.position + TILT_LAG * (velocity + (HALF * TILT_LAG) * now)),
-        Vec3(ZERO, ZERO, ZERO),
-        unpowered,
-        velocity + TILT_LAG * now,
-        settled + unpowered,
-        max(strike.seconds - TILT_LAG - _LEAD, _LEAST_HORIZON),
-        Vec3(_ACROSS_P, _ACROSS_V, _ACROSS_A),
-    )
-    return settled + RESPONSE * (across + dot(along - across, normal) * normal)
+    """Planned afresh each tick. The tilt lines the drone up, and the throttle supplies the rest of the speed."""
+    normal = strike.normal
+    lean, arrival_velocity = _line_up(drone, thrust, strike)
+    climb = (strike.speed - dot(arrival_velocity, normal)) / max(normal.z, _LEAST_UPRIGHT)
+    lift = max(_rise(drone, strike, climb) + GRAVITY + _DRAG * drone.velocity.z, _LEAST_SWING_LIFT)
+    axis = (_STEEPEST_SWING / max(_STEEPEST_SWING, norm(lean))) * lean + Vec3(ZERO, ZERO, ONE)
+    return min(lift, _MOST_SWING_THRUST / norm(axis)) * axis
 
 
 @inline
-def _least_jerk(
-    way: Vec3, end_velocity: Vec3, end_acceleration: Vec3, velocity: Vec3, acceleration: Vec3, t: f32, slack: Vec3
-) -> Vec3:
-    """The jerk with which to set out. Slack in the three end conditions keeps it finite as the time runs out."""
-    reach = Vec3(HALF * t * t, t, ONE)  # what a pulse of jerk now does to the end position, velocity and acceleration
-    t2, t3 = t * t, t * t * t
-    # The rows of the triple integrator's Gramian, plus the slack; solved against `reach` by Cramer's rule.
-    a = Vec3(t2 * t3 / f32(20) + slack.x, t2 * t2 / f32(8), t3 / f32(6))
-    b = Vec3(a.y, t3 / f32(3) + slack.y, HALF * t2)
-    c = Vec3(a.z, b.z, t + slack.z)
-    gain = (ONE / dot(a, cross(b, c))) * (reach.x * cross(b, c) + reach.y * cross(c, a) + reach.z * cross(a, b))
-    return (
-        gain.x * (way - t * velocity - reach.x * acceleration)
-        + gain.y * (end_velocity - velocity - t * acceleration)
-        + gain.z * (end_acceleration - acceleration)
+def _rise(drone: Drone, strike: Strike, climb: f32) -> f32:
+    """The upward acceleration: to the bottom of the backswing, then evenly up to meet the ball at `climb` m/s."""
+    horizon = max(strike.seconds - _SWING_SECONDS, _SWING_HORIZON)
+    left = strike.seconds - horizon  # of the swing, where the drone joins it
+    speed = climb * (ONE - left / _SWING_SECONDS)
+    way = strike.position.z - drone.position.z - HALF * (speed + climb) * left
+    # The start of the cubic that covers `way` and ends at `speed`.
+    tracking = (f32(6) * way / horizon - f32(4) * drone.velocity.z - TWO * speed) / horizon
+    # Speed matters more than height, so it sinks only while it can still make the speed up.
+    needed = (climb - drone.velocity.z) / max(strike.seconds, _SPEED_HORIZON)
+    return max(tracking, needed - _SINKING * max(ZERO, _SURE_RISE - needed))
+
+
+@inline
+def _line_up(drone: Drone, thrust: Thrust, strike: Strike) -> tuple[Vec3, Vec3]:
+    """The least-jerk level path that ends under the ball with the racket's lean: its first lean and last velocity."""
+    # A command takes hold only after the lag, so the path begins where the drone will be by then.
+    gain = TILT_LAG * (thrust.size * thrust.axis - _DRAG * drone.velocity)
+    position, velocity = drone.position + TILT_LAG * (drone.velocity + HALF * gain), drone.velocity + gain
+    lean = _lean(thrust.settled_axis)
+    t = max(strike.seconds - TILT_LAG - _SETTLING, _TILT_HORIZON)
+
+    # By how much it would miss with no jerk at all.
+    coasting = velocity + t * (_MEAN_LIFT * lean - _DRAG * velocity)
+    wanted_velocity = _level((_FOLLOW_THROUGH * strike.speed) * strike.normal)
+    misses = (
+        _level(strike.position - position - (HALF * t) * (velocity + coasting)),
+        wanted_velocity - _level(coasting),
+        _MEAN_LIFT * (_lean(strike.normal) - lean),
     )
+    a, b, c = _inverse_gramian(t)
+    jerk = _combine((HALF * t * t) * a + t * b + c, misses)
+    return lean + (RESPONSE / _MEAN_LIFT) * jerk, wanted_velocity - _VELOCITY_SLACK * _combine(b, misses)
+
+
+@inline
+def _inverse_gramian(t: f32) -> tuple[Vec3, Vec3, Vec3]:
+    """Of a triple integrator over `t`, by rows. The slack on its diagonal keeps it finite as the time runs out."""
+    t2, t3 = t * t, t * t * t
+    a = Vec3(t2 * t3 / f32(20) + _POSITION_SLACK, t2 * t2 / f32(8), t3 / f32(6))
+    b = Vec3(a.y, t3 / f32(3) + _VELOCITY_SLACK, HALF * t2)
+    c = Vec3(a.z, b.z, t + _ACCELERATION_SLACK)
+    scale = ONE / dot(a, cross(b, c))
+    return scale * cross(b, c), scale * cross(c, a), scale * cross(a, b)
+
+
+@inline
+def _combine(weights: Vec3, vectors: tuple[Vec3, Vec3, Vec3]) -> Vec3:
+    return weights.x * vectors[0] + weights.y * vectors[1] + weights.z * vectors[2]
+
+
+@inline
+def _lean(axis: Vec3) -> Vec3:
+    """How far the axis goes sideways for each unit that it goes up."""
+    return (ONE / max(axis.z, _LEAST_UPRIGHT)) * _level(axis)
+
+
+@inline
+def _level(v: Vec3) -> Vec3:
+    return Vec3(v.x, v.y, ZERO)
 
 
 @inline
@@ -118,4 +148,4 @@ def kept_safe(drone: Drone, wanted: Vec3) -> Vec3:
 @inline
 def _braking(room: f32, speed: f32, deceleration: f32) -> f32:
     """The least acceleration away from a wall. It is far below zero while there is room to spare."""
-    return -_BRAKING_GAIN * (speed + root(f32(2) * deceleration * max(room, ZERO)))
+    return -_BRAKING_GAIN * (speed + root(TWO * deceleration * max(room, ZERO)))

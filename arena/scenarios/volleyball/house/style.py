@@ -9,7 +9,7 @@ class Style(NamedTuple):
     """Places on a court are shares of its half-length or half-width, so that one style serves every team size."""
 
     touches: int  # that it means to use in a possession; with none it stays out of the ball's way
-    anticipates: bool  # reads a shot off the opponent's racket, instead of waiting for it to cross
+    anticipation: f32  # s before the opponents' ball comes down that it starts to move
     guard_depth: f32  # where it waits, as a share of each starting post's distance from the net
     guard_height: f32  # m
     attack_height: f32  # m, at which it hits a ball that a teammate has set

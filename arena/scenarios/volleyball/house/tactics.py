@@ -18,19 +18,20 @@ from arena.scenarios.volleyball.state import Ball, coast
 Posts: TypeAlias = NDArray[np.float32]  # [3 · drones]: where each drone waits
 
 _SERVE_HEIGHT = f32(2.1)  # m
-_DIG_HEIGHT = f32(1.5)  # m: low, to gain time, but with room for a backswing
+_SERVE_RISE = f32(0.1)
+_SERVE_RANGE = f32(11)
+_DIG_HEIGHT = f32(1.3)  # m: low, to gain time, but with room for a backswing
 _LEAST_DROP = f32(0.8)  # m from the top of its arc, or the ball is too slow to hit well
 _TOO_LATE = f32(-0.1)  # s
 _NET_ROOM = f32(0.3)  # m: a ball that comes down nearer to the net is left
 _LINE_DOUBT = f32(0.05)  # m: a ball this far out is still played
-_MOMENTUM = f32(0.3)  # s of a drone's velocity that count toward how near it is
+_MOMENTUM = f32(0.34)  # s of a drone's velocity that count toward how near it is
 
-_PASS_SECONDS = f32(1.6)
+_PASS_SECONDS = f32(1.7)
 _SET_SECONDS = f32(1.6)
-_SET_DEPTH = f32(2.8)  # m from the net
-_SERVE_SECONDS = f32(1.7)
-_SERVE_CLEARANCE = f32(0.8)  # m
-_RUN_UP = f32(0.7)  # m that an attacker waits behind and below its set
+_SET_DEPTH = f32(1.8)  # m from the net
+_SERVE_CLEARANCE = f32(0.66)  # m
+_RUN_UP = f32(0.45)  # m that an attacker waits behind and below its set
 
 _GAP_STEPS = 3
 _GAP_SOFTENING = f32(1)  # m², which keeps the push finite right over a defender
@@ -57,7 +58,7 @@ def make_plan(row: Row, layout: Layout, style: Style, posts: Posts, seed: np.uin
     serving = possession == 0
     passes_left = 0 if serving else min(style.touches, layout.drones) - touches - 1
 
-    height = _SERVE_HEIGHT if serving else _DIG_HEIGHT
+    height = _SERVE_HEIGHT + _SERVE_RISE * layout.half_length if serving else _DIG_HEIGHT
     if touches > 0 and passes_left == 0:
         height = clip(apex(ball) - _LEAST_DROP, height, style.attack_height)
     seconds = seconds_to_fall(ball, height)
@@ -65,8 +66,8 @@ def make_plan(row: Row, layout: Layout, style: Style, posts: Posts, seed: np.uin
     spot = arrival.position
 
     hitter = NOBODY
-    playable = style.touches > 0 and (holding or style.anticipates) and seconds > _TOO_LATE and spot.x > _NET_ROOM
-    if playable and (serving or touches > 0 or not _lands_out(ball, layout)):
+    playable = style.touches > 0 and seconds > _TOO_LATE and spot.x > _NET_ROOM
+    if playable and (serving or touches > 0 or (seconds < style.anticipation and not _lands_out(ball, layout))):
         hitter = _nearest_player(row, layout, spot)
     if hitter == NOBODY:
         return Plan(spot, NOBODY, Strike(seconds, spot, spot, ZERO), NOBODY, spot)
@@ -80,8 +81,11 @@ def make_plan(row: Row, layout: Layout, style: Style, posts: Posts, seed: np.uin
         target, flight = Vec3(_SET_DEPTH, read3(posts, 0, attacker).y, style.attack_height), _SET_SECONDS
     else:
         target = _target(row, layout, style, seed, possession)
-        clearance = max(style.net_clearance, _SERVE_CLEARANCE) if serving else style.net_clearance
-        flight = max(_SERVE_SECONDS if serving else style.hang_time, seconds_over_net(spot, target, clearance))
+        if serving:
+            target = Vec3(max(target.x, spot.x - _SERVE_RANGE), target.y, target.z)
+            flight = seconds_over_net(spot, target, _SERVE_CLEARANCE)
+        else:
+            flight = max(style.hang_time, seconds_over_net(spot, target, style.net_clearance))
     run_up = target + Vec3(_RUN_UP, ZERO, -_RUN_UP)
     return Plan(spot, hitter, strike_toward(arrival, seconds, target, flight), attacker, run_up)
 
