@@ -1,6 +1,5 @@
 """One seat's policy during one match. In-process and connected agents both play through this, and so play alike."""
 
-import inspect
 import random
 import sys
 from collections.abc import Callable, Iterator
@@ -9,6 +8,7 @@ from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.random.mtrand import get_bit_generator, set_bit_generator
 from numpy.typing import NDArray
 
 from arena.errors import agent_traceback
@@ -16,13 +16,12 @@ from arena.outcome import Fault, Forfeit
 from arena.spec import MatchInfo, Observation
 
 Policy: TypeAlias = Callable[[Observation], Any]
-Agent: TypeAlias = Policy | type  # a class is built once per match, with the MatchInfo, and is then a policy
+Agent: TypeAlias = Policy | type[Any]  # a class is built once per match, with the MatchInfo, and is then a policy
 Reply: TypeAlias = NDArray[np.float32] | Fault
 
 
 def build(agent: Agent, info: MatchInfo) -> Policy:
-    policy: Policy = agent(info) if inspect.isclass(agent) else agent
-    return policy
+    return agent(info) if isinstance(agent, type) else agent
 
 
 class Player:
@@ -60,7 +59,7 @@ class Player:
         """On every call, since the opponent may share this process and its global generators."""
         self._calls += 1
         seed = (self._info.seed + self._calls * 0x9E3779B1) % 2**32
-        np.random.set_bit_generator(self._numpy_stream)
+        set_bit_generator(self._numpy_stream)
         random.seed(seed)
         if torch := sys.modules.get("torch"):
             torch.default_generator.manual_seed(seed)
@@ -70,13 +69,13 @@ class Player:
 def preserved_randomness() -> Iterator[None]:
     """Hands the global generators back as they were, so that a match leaves its caller's random streams alone."""
     torch = sys.modules.get("torch")
-    numpy_stream, python_state = np.random.get_bit_generator(), random.getstate()
+    numpy_stream, python_state = get_bit_generator(), random.getstate()
     numpy_state = np.random.get_state(legacy=False)
     torch_state = torch.get_rng_state() if torch else None
     try:
         yield
     finally:
-        np.random.set_bit_generator(numpy_stream)
+        set_bit_generator(numpy_stream)
         np.random.set_state(numpy_state)
         random.setstate(python_state)
         if torch:

@@ -26,7 +26,7 @@ class Entry(Settings):
 
     name: str = Field(description='the entrant\'s name, such as name = "pro"')
     agent: str | None = None
-    command: list[str] | None = Field(None, min_length=1, description='a list, such as ["python", "team.py"]')
+    command: list[str] | None = Field(default=None, min_length=1, description='a list, such as ["python", "team.py"]')
     version: str | None = None
 
     @model_validator(mode="after")
@@ -53,12 +53,12 @@ class Entry(Settings):
 class _TopLevel(Settings):
     name: str = Field(description='the league\'s title, such as name = "Spring league"')
     scenario: str = Field(description='the sport, as scenario = "NAME"')
-    games: int = Field(defaults.GAMES, ge=1, le=MAX_GAMES)
-    seed: int | None = Field(None, ge=0)
-    lookahead: int = Field(8, ge=1)
-    hang_seconds: float = Field(defaults.HANG_SECONDS, ge=0)
-    settings: dict[str, Any] = Field({}, description="a table, headed [settings]")
-    clock: dict[str, Any] = Field({}, description="a table, headed [clock]")
+    games: int = Field(default=defaults.GAMES, ge=1, le=MAX_GAMES)
+    seed: int | None = Field(default=None, ge=0)
+    lookahead: int = Field(default=8, ge=1)
+    hang_seconds: float = Field(default=defaults.HANG_SECONDS, ge=0)
+    settings: dict[str, Any] = Field(default={}, description="a table, headed [settings]")
+    clock: dict[str, Any] = Field(default={}, description="a table, headed [clock]")
     stage: list[dict[str, Any]] = Field(description="one or more tables, each headed [[stage]]")
     entrant: list[dict[str, Any]] = Field(description="two or more tables, each headed [[entrant]]")
 

@@ -59,7 +59,7 @@ class Stage(Settings):
 class Nash(Stage):
     """Places newcomers against the equilibrium's support, then samples pairs around the equilibrium."""
 
-    matches: int | None = Field(None, ge=1)
+    matches: int | None = Field(default=None, ge=1)
 
     @property
     def is_endless(self) -> bool:
@@ -80,7 +80,7 @@ class Nash(Stage):
 class RoundRobin(Stage):
     """Every two active entrants meet `rounds` times."""
 
-    rounds: int = Field(1, ge=1)
+    rounds: int = Field(default=1, ge=1)
 
     def remaining(self, situation: Situation) -> int:
         entrants, active = int(situation.active.sum()), situation.active.tolist()

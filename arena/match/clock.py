@@ -6,9 +6,9 @@ from arena.validation import Settings
 
 
 class TimeControl(Settings):
-    tick_seconds: float = Field(0.25, gt=0)  # free on every tick, and not saved up
-    bank_seconds: float = Field(30, ge=0)  # pays for all time beyond that, absence included
-    ready_seconds: float = Field(60, gt=0)  # to claim the seat and build the policy
+    tick_seconds: float = Field(default=0.25, gt=0)  # free on every tick, and not saved up
+    bank_seconds: float = Field(default=30, ge=0)  # pays for all time beyond that, absence included
+    ready_seconds: float = Field(default=60, gt=0)  # to claim the seat and build the policy
 
 
 class Clock:

@@ -11,7 +11,8 @@ from arena.match.result import MatchResult
 from arena.match.terms import Terms
 from arena.outcome import NEITHER, Fault, Forfeit, Outcomes
 from arena.player import Reply
-from arena.replay.writer import ReplayWriter, replay_header
+from arena.replay.encoder import WaveEncoder, replay_header
+from arena.replay.writer import ReplayWriter
 from arena.scenarios import Scenario
 from arena.scenarios.games import quantize
 from arena.scenarios.wave import Wave, wave_size
@@ -60,7 +61,7 @@ class Referee:
         if not in_order:
             actions = actions.take(self._forfeit(replies), axis=1)
         if len(self._wave.live):
-            self._wave.step(actions, self._writer and self._writer.add)
+            self._wave.step(actions, self._writer.add if self._writer else None)
         while not self.finished and not len(self._wave.live):
             self._end_wave()
 
@@ -75,7 +76,7 @@ class Referee:
     def _begin_wave(self, first_game: int) -> Wave:
         wave = Wave(self._scenario, first_game, self._seeds[first_game : first_game + wave_size(self._scenario.spec)])
         if self._writer:
-            self._writer.begin(wave)
+            self._writer.begin_wave(wave)
         return wave
 
     def _end_wave(self) -> None:
@@ -83,7 +84,7 @@ class Referee:
         self._outcomes.append(wave.outcomes)
         self._digest.update(wave.fingerprint())
         if self._writer:
-            self._writer.end(wave)
+            self._writer.end_wave()
         next_game = wave.first_game + len(wave.seeds)
         self.finished = next_game == self._terms.games
         if not self.finished:
@@ -112,4 +113,5 @@ def warm_up(scenario: Scenario) -> None:
     actions = np.empty((2, 1, *scenario.spec.action_shape), np.int16)
     quantize(np.zeros(actions.shape, np.float32), actions)
     wave.observe(0)
+    WaveEncoder(wave).start()
     wave.step(actions, camera=lambda frame: None)

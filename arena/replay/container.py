@@ -1,14 +1,12 @@
-"""The file around the records: its signature, the framing and compression, and the coding of series."""
+"""The file around the records: its signature, their framing and their compression."""
 
 import struct
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-import numpy as np
 import zstandard
 from google.protobuf.message import DecodeError
-from numpy.typing import NDArray
 
 from arena.errors import ArenaError
 from arena.v1.replay_pb2 import ReplayRecord
@@ -19,6 +17,8 @@ FORMAT_VERSION = 1
 MAX_RECORD_BYTES = 64 * 2**20
 
 _NUMBER = struct.Struct("<I")
+# Series gain from entropy coding and little from repeats, so the search for those is kept to the least.
+_COMPRESSION = zstandard.ZstdCompressionParameters.from_level(1, min_match=7, hash_log=6, write_checksum=True)
 SIGNATURE = MAGIC + _NUMBER.pack(FORMAT_VERSION)
 
 
@@ -33,7 +33,7 @@ class ReplayError(ArenaError):
 
 
 def pack(record: ReplayRecord) -> bytes:
-    frame = zstandard.ZstdCompressor(level=1, write_checksum=True).compress(record.SerializeToString())
+    frame = zstandard.ZstdCompressor(compression_params=_COMPRESSION).compress(record.SerializeToString())
     return _NUMBER.pack(len(frame)) + frame
 
 
@@ -74,20 +74,3 @@ def _read(file: BinaryIO, size: int) -> bytes:
     if len(data) < size:
         raise ValueError(f"the file is cut short at byte {file.tell()}")
     return data
-
-
-def encode_series(rows: NDArray[np.int16]) -> bytes:
-    steps = rows.copy()
-    steps[1:] -= rows[:-1]
-    folded = (steps << 1) ^ (steps >> 15)
-    planes = np.empty((2, *rows.shape), np.uint8)
-    planes[0], planes[1] = folded, folded >> 8
-    return planes.tobytes()
-
-
-def decode_series(data: bytes, rows: int, width: int) -> NDArray[np.int16]:
-    """Raises ValueError if `data` has another size."""
-    low, high = np.frombuffer(data, np.uint8).reshape(2, rows, width).astype(np.uint16)
-    folded = low | high << 8
-    steps = (folded >> 1 ^ -(folded & 1)).view(np.int16)
-    return np.cumsum(steps, axis=0, dtype=np.int16)

@@ -9,7 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.outcome import EVENT, NEITHER, Events, Outcomes, outcome_dtype
-from arena.replay.container import ReplayError, decode_series, read_records
+from arena.replay.container import MAX_RECORD_BYTES, ReplayError, read_records
+from arena.replay.series import Series
+from arena.scenarios.wave import MAX_WAVE_GAMES
 from arena.v1 import replay_pb2
 from arena.v1.replay_pb2 import ReplayFooter, ReplayHeader
 
@@ -58,8 +60,7 @@ def read_body(path: Path, *, chunks: bool = True) -> Iterator[WaveStart | Chunk 
     """All that follows the header. Without `chunks`, they are passed over undecoded."""
     header, records = read_header(path), read_records(path)
     next(records)
-    pose_size = sum(prod(field.shape) for field in header.poses)
-    previous, wave = "header", range(0)
+    previous, games = "header", 0
     for record in records:
         kind = record.WhichOneof("payload") or "nameless"
         if kind not in _FOLLOWERS[previous]:
@@ -67,40 +68,50 @@ def read_body(path: Path, *, chunks: bool = True) -> Iterator[WaveStart | Chunk 
         previous = kind
         try:
             if kind == "wave_start":
-                start = record.wave_start
-                wave = range(wave.stop, wave.stop + len(start.seeds))
-                _expect(start.first_game == wave.start and len(wave) > 0, f"it should start at game {wave.start}")
-                poses = decode_series(start.poses, len(wave), pose_size)
-                yield WaveStart(wave.start, np.array(start.seeds, np.uint64), poses)
+                _expect(record.wave_start.first_game == games, f"it should start at game {games}")
+                wave = _WaveDecoder(header, record.wave_start)
+                games = wave.games.stop
+                yield wave.start
             elif kind == "wave_end":
-                yield WaveEnd(wave.start, _outcomes(record.wave_end, header, wave))
+                yield WaveEnd(wave.games.start, _outcomes(record.wave_end, header, wave.games))
             elif kind == "footer":
-                _expect(wave.stop == header.games, f"it comes after {wave.stop} of {header.games} games")
+                _expect(games == header.games, f"it comes after {games} of {header.games} games")
                 yield record.footer
             elif chunks:
-                yield _chunk(record.chunk, header, pose_size)
+                yield wave.chunk(record.chunk)
         except ValueError as error:
             raise ReplayError(path, f"a {kind} record is malformed: {error}") from None
     if previous != "footer":
         raise ReplayError(path, "the file is cut short: it has no footer")
 
 
-def _chunk(message: replay_pb2.Chunk, header: ReplayHeader, pose_size: int) -> Chunk:
-    games, ticks = np.array(message.games, np.int64), np.array(message.ticks, np.int64)
-    _expect(0 < len(games) == len(ticks) and (np.diff(games) > 0).all() and ticks.all(), "its list of games is wrong")
-    rows, shape = int(ticks.sum()), (2, header.scenario.spec.drones, len(header.scenario.spec.controls))
-    events = np.frombuffer(message.events, EVENT)
-    _expect(np.isin(events["kind"], range(len(header.event_kinds))).all(), "an event is of no known kind")
-    return Chunk(
-        message.first_tick,
-        games,
-        ticks,
-        starts=np.cumsum(ticks) - ticks,
-        actions=decode_series(message.actions, rows, prod(shape)).reshape(rows, *shape),
-        poses=decode_series(message.poses, rows, pose_size),
-        checksums=np.frombuffer(message.checksums, "<u4").reshape(rows),
-        events=events,
-    )
+class _WaveDecoder:
+    def __init__(self, header: ReplayHeader, start: replay_pb2.WaveStart) -> None:
+        count, spec = len(start.seeds), header.scenario.spec
+        self.games = range(start.first_game, start.first_game + count)
+        self._action_shape, self._event_kinds = (2, spec.drones, len(spec.controls)), len(header.event_kinds)
+        widths = prod(self._action_shape), sum(prod(field.shape) for field in header.poses)
+        _expect(0 < count <= MAX_WAVE_GAMES and 2 * count * sum(widths) <= MAX_RECORD_BYTES, "its size is out of range")
+        self._actions, self._poses = Series(count, widths[0]), Series(count, widths[1])
+        poses = self._poses.decode(start.poses, np.arange(count), np.ones(count, np.int64))
+        self.start = WaveStart(start.first_game, np.array(start.seeds, np.uint64), poses)
+
+    def chunk(self, message: replay_pb2.Chunk) -> Chunk:
+        games, ticks = np.array(message.games, np.int64), np.array(message.ticks, np.int64)
+        ascending = (np.diff(games, prepend=self.games.start - 1, append=self.games.stop) > 0).all()
+        _expect(0 < len(games) == len(ticks) and ascending and ticks.all(), "its list of games is wrong")
+        places, events = games - self.games.start, np.frombuffer(message.events, EVENT)
+        _expect(np.isin(events["kind"], range(self._event_kinds)).all(), "an event is of no known kind")
+        return Chunk(
+            message.first_tick,
+            games,
+            ticks,
+            starts=np.cumsum(ticks) - ticks,
+            actions=self._actions.decode(message.actions, places, ticks).reshape(-1, *self._action_shape),
+            poses=self._poses.decode(message.poses, places, ticks),
+            checksums=np.frombuffer(message.checksums, "<u4").reshape(ticks.sum()),
+            events=events,
+        )
 
 
 def _outcomes(message: replay_pb2.WaveEnd, header: ReplayHeader, wave: range) -> Outcomes:

@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 from arena.errors import ArenaError
 from arena.outcome import DRAW, EVENT, Entrant, Events, Outcomes
 from arena.replay.container import ReplayError
+from arena.replay.encoder import replay_header
 from arena.replay.reader import Replay
 from arena.replay.records import Chunk, WaveEnd, WaveStart, read_body, read_header
-from arena.replay.writer import replay_header
 from arena.scenarios import Scenario, load_scenario
-from arena.scenarios.wave import MAX_WAVE_GAMES, Frame, Wave
+from arena.scenarios.wave import Frame, Wave
 from arena.v1.replay_pb2 import ReplayFooter
 
 _WINNERS = ("a win for seat 0", "a win for seat 1", "a draw", "a loss for both")
@@ -46,8 +46,6 @@ def verify_replay(path: str | PathLike[str]) -> Verified:
         for record in read_body(replay.path):
             match record:
                 case WaveStart():
-                    if len(record.seeds) > MAX_WAVE_GAMES:
-                        raise ReplayError(replay.path, f"a wave has more than {MAX_WAVE_GAMES} games")
                     rerun = _Rerun(scenario, record, next(claims))
                 case Chunk():
                     rerun.follow(record)

@@ -130,7 +130,8 @@ class _LeagueRun:
         if token in self._command_tokens:
             return self._command_tokens[token]
         name = await asyncio.to_thread(self._store.token_owner, token)
-        return name if name in self._league.entries and self._league.entries[name].is_remote else None
+        entry = self._league.entries.get(name or "")
+        return entry.name if entry and entry.is_remote else None
 
     async def _admit(self, entrant: Entrant) -> None:
         check_label(entrant.version, "A version")
