@@ -15,8 +15,8 @@ from arena.scenarios.volleyball.house.style import Style
 from arena.scenarios.volleyball.house.tactics import Plan, Posts, make_plan
 from arena.spec import MatchInfo, Observation
 
-_BALL_ROOM = f32(0.93)  # m that the others leave around the place where the ball comes down
-_TEAMMATE_ROOM = f32(0.81)  # m
+_BALL_ROOM = f32(1.5)  # m that the others leave around the place where the ball comes down
+_TEAMMATE_ROOM = f32(1)  # m
 
 
 class HouseTeam:

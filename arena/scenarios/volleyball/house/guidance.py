@@ -11,38 +11,38 @@ from arena.scenarios.volleyball.state import IRIS
 _DRAG = IRIS.linear_drag.x / IRIS.mass  # 1/s
 _DOWN = Vec3(ZERO, ZERO, -GRAVITY)
 
-_SWING_SECONDS = f32(0.66)  # from rest at the bottom of the backswing to the ball
-_SWING_HORIZON = f32(0.37)  # s: the soonest that it tries to be back on the swing's path
-_SPEED_HORIZON = f32(0.13)
-_SINKING = f32(2.6)
-_SURE_RISE = f32(4.5)
-_LEAST_SWING_LIFT = f32(2.1)  # m/s²
-_MOST_SWING_THRUST = f32(15.4)  # m/s²
-_MEAN_LIFT = f32(14)  # m/s², by which tilt is taken to become acceleration
-_FOLLOW_THROUGH = f32(1.1)
-_STEEPEST_SWING = f32(1.7)
+_SWING_SECONDS = f32(0.56)  # from rest at the bottom of the backswing to the ball
+_SWING_HORIZON = f32(0.73)  # s: the soonest that it tries to be back on the swing's path
+_SPEED_HORIZON = f32(0.1)
+_SINKING = f32(4.3)
+_SURE_RISE = f32(6.4)
+_LEAST_SWING_LIFT = f32(1.8)  # m/s²
+_MOST_SWING_THRUST = f32(15.3)  # m/s²
+_MEAN_LIFT = f32(11)  # m/s², by which tilt is taken to become acceleration
+_FOLLOW_THROUGH = f32(0.8)
+_STEEPEST_SWING = f32(2.1)
 _LEAST_UPRIGHT = f32(0.3)
 
 # How cheaply lining up may miss its end position, velocity and acceleration, against the integral of squared jerk.
-_POSITION_SLACK = f32(0.00015)  # s⁵
-_VELOCITY_SLACK = f32(0.013)  # s³
-_ACCELERATION_SLACK = f32(2e-05)  # s
-_SETTLING = f32(0.021)  # s before the strike by which the tilt should be done
-_TILT_HORIZON = f32(0.039)  # s, at least
+_POSITION_SLACK = f32(0.0002)  # s⁵
+_VELOCITY_SLACK = f32(0.012)  # s³
+_ACCELERATION_SLACK = f32(3.6e-05)  # s
+_SETTLING = f32(0.026)  # s before the strike by which the tilt should be done
+_TILT_HORIZON = f32(0.025)  # s, at least
 
-_STIFFNESS = f32(7)  # 1/s²
-_DAMPING = f32(3.4)  # 1/s
+_STIFFNESS = f32(6)  # 1/s²
+_DAMPING = f32(3.5)  # 1/s
 _LONGEST_PULL = f32(2)  # m: a post farther off than this pulls no harder
-_SHUN_STIFFNESS = f32(35)  # 1/s²
-_FORESIGHT = f32(0.89)  # s
+_SHUN_STIFFNESS = f32(28)  # 1/s²
+_FORESIGHT = f32(0.75)  # s
 
-_NET_MARGIN = f32(0.19)  # m
-_FLOOR_MARGIN = f32(0.57)  # m
-_NET_BRAKING = f32(7.3)  # m/s²
-_FLOOR_BRAKING = f32(3.3)  # m/s²
-_BRAKING_DELAY = f32(0.19)  # s
-_FLOOR_DELAY = f32(0.049)  # s
-_BRAKING_GAIN = f32(3.8)  # 1/s
+_NET_MARGIN = f32(0.25)  # m
+_FLOOR_MARGIN = f32(0.5)  # m
+_NET_BRAKING = f32(5.4)  # m/s²
+_FLOOR_BRAKING = f32(3.4)  # m/s²
+_BRAKING_DELAY = f32(0.23)  # s
+_FLOOR_DELAY = f32(0.14)  # s
+_BRAKING_GAIN = f32(4.5)  # 1/s
 
 
 @subroutine

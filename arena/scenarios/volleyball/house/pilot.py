@@ -8,16 +8,16 @@ from arena.physics.vector import HALF, ONE, TWO, ZERO, Vec3, Vec4, clip, dot, do
 from arena.scenarios.volleyball.house.situation import Drone
 from arena.scenarios.volleyball.state import IRIS
 
-RESPONSE = f32(0.059)  # s in which the pilot means to close the gap to the wanted thrust
+RESPONSE = f32(0.06)  # s in which the pilot means to close the gap to the wanted thrust
 TILT_LAG = TWO / (IRIS.rate_gain.x + IRIS.rate_gain.y)  # s by which the attitude trails the sticks
 
 _MOTOR_LAG = SUBSTEP / IRIS.motor_response  # s
 _FULL_THRUST = f32(4) * IRIS.max_thrust / IRIS.mass  # m/s²
 # Rotors at either end of their range cannot turn the drone.
 _MOST_THRUST = f32(15.6)  # m/s²
-_LEAST_THRUST = f32(2.5)  # m/s²
+_LEAST_THRUST = f32(2.7)  # m/s²
 _LEAST_LIFT = f32(1.9)  # m/s²
-_STEEPEST = f32(1.9)  # the tangent of the greatest tilt
+_STEEPEST = f32(1.5)  # the tangent of the greatest tilt
 
 
 class Thrust(NamedTuple):

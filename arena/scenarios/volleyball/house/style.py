@@ -10,6 +10,7 @@ class Style(NamedTuple):
 
     touches: int  # that it means to use in a possession; with none it stays out of the ball's way
     anticipation: f32  # s before the opponents' ball comes down that it starts to move
+    misjudgement: f32  # how far to the side it may misread the opponents' ball, as a share of the ball's drop
     guard_depth: f32  # where it waits, as a share of each starting post's distance from the net
     guard_height: f32  # m
     attack_height: f32  # m, at which it hits a ball that a teammate has set

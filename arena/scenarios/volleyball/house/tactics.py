@@ -17,21 +17,22 @@ from arena.scenarios.volleyball.state import Ball, coast
 
 Posts: TypeAlias = NDArray[np.float32]  # [3 · drones]: where each drone waits
 
-_SERVE_HEIGHT = f32(2.1)  # m
-_SERVE_RISE = f32(0.1)
-_SERVE_RANGE = f32(11)
+_SERVE_HEIGHT = f32(1.9)  # m
+_SERVE_RISE = f32(0.13)
+_SERVE_RANGE = f32(11.6)
 _DIG_HEIGHT = f32(1.3)  # m: low, to gain time, but with room for a backswing
 _LEAST_DROP = f32(0.8)  # m from the top of its arc, or the ball is too slow to hit well
 _TOO_LATE = f32(-0.1)  # s
 _NET_ROOM = f32(0.3)  # m: a ball that comes down nearer to the net is left
 _LINE_DOUBT = f32(0.05)  # m: a ball this far out is still played
-_MOMENTUM = f32(0.34)  # s of a drone's velocity that count toward how near it is
+_LONGEST_CHASE = f32(2)
+_MOMENTUM = f32(0.26)  # s of a drone's velocity that count toward how near it is
 
 _PASS_SECONDS = f32(1.7)
 _SET_SECONDS = f32(1.6)
-_SET_DEPTH = f32(1.8)  # m from the net
-_SERVE_CLEARANCE = f32(0.66)  # m
-_RUN_UP = f32(0.45)  # m that an attacker waits behind and below its set
+_SET_DEPTH = f32(2.7)  # m from the net
+_SERVE_CLEARANCE = f32(1)  # m
+_RUN_UP = f32(0.42)  # m that an attacker waits behind and below its set
 
 _GAP_STEPS = 3
 _GAP_SOFTENING = f32(1)  # m², which keeps the push finite right over a defender
@@ -66,12 +67,17 @@ def make_plan(row: Row, layout: Layout, style: Style, posts: Posts, seed: np.uin
     spot = arrival.position
 
     hitter = NOBODY
+    landing = coast(ball, seconds_to_fall(ball, BALL_RADIUS)).position
     playable = style.touches > 0 and seconds > _TOO_LATE and spot.x > _NET_ROOM
-    if playable and (serving or touches > 0 or (seconds < style.anticipation and not _lands_out(ball, layout))):
+    playable &= _beyond_lines(spot, layout) < _LONGEST_CHASE
+    if playable and (serving or touches > 0 or (seconds < style.anticipation and _beyond_lines(landing, layout) < _LINE_DOUBT)):
         hitter = _nearest_player(row, layout, spot)
     if hitter == NOBODY:
         return Plan(spot, NOBODY, Strike(seconds, spot, spot, ZERO), NOBODY, spot)
 
+    if touches == 0 and not serving:
+        error = style.misjudgement * (apex(ball) - height) * jitter(seed, 5 * possession + 4)
+        arrival = Ball(spot + Vec3(ZERO, error, ZERO), arrival.velocity)
     attacker = NOBODY
     if passes_left > 1:
         target = read3(posts, 0, _partner(row, layout, posts, hitter, layout.half_length))
@@ -91,9 +97,8 @@ def make_plan(row: Row, layout: Layout, style: Style, posts: Posts, seed: np.uin
 
 
 @inline
-def _lands_out(ball: Ball, layout: Layout) -> bool:
-    landing = coast(ball, seconds_to_fall(ball, BALL_RADIUS)).position
-    return bool(max(landing.x - layout.half_length, abs(landing.y) - layout.half_width) > _LINE_DOUBT)
+def _beyond_lines(point: Vec3, layout: Layout) -> f32:
+    return max(point.x - layout.half_length, abs(point.y) - layout.half_width)
 
 
 @inline
@@ -132,7 +137,7 @@ def _target(row: Row, layout: Layout, style: Style, seed: np.uint64, possession:
     Picking the best of a few places would jump from one to another in mid-swing as the defenders move.
     """
     near, far = -style.shortest * layout.half_length, -style.longest * layout.half_length
-    side, draw = style.widest * layout.half_width, 4 * possession
+    side, draw = style.widest * layout.half_width, 5 * possession
     x, y = near + (far - near) * HALF * (ONE + jitter(seed, draw)), side * jitter(seed, draw + 1)
     for _ in range(_GAP_STEPS if style.gap_seeking else 0):
         push = Vec3(ZERO, ZERO, ZERO)

@@ -10,16 +10,17 @@ from arena.scenarios.volleyball.house.style import Style
 _PLAIN = Style(
     touches=1,
     anticipation=f32(3),
+    misjudgement=f32(0.02),
     guard_depth=f32(0.8),
-    guard_height=f32(1.1),
-    attack_height=f32(2),
+    guard_height=f32(0.9),
+    attack_height=f32(2.2),
     hang_time=f32(1.7),
     net_clearance=f32(0.7),
     shortest=f32(0.4),
     longest=f32(0.8),
     widest=f32(0.7),
     gap_seeking=f32(0),
-    scatter=f32(0),
+    scatter=f32(0.5),
 )
 
 
@@ -30,33 +31,58 @@ class Idle(HouseTeam):
 
 
 class Rookie(HouseTeam):
-    """Moves only once the ball has crossed, and bats it straight back, roughly at the middle."""
+    """Starts late, misreads the ball, and bats what it reaches straight back, roughly at the middle."""
 
-    style = _PLAIN._replace(anticipation=f32(1.1), widest=f32(0.4), scatter=f32(1))
+    style = _PLAIN._replace(anticipation=f32(1.4), misjudgement=f32(0.075), widest=f32(0.4), scatter=f32(1.2))
 
 
 class Lobber(HouseTeam):
     """Sends every ball straight back, high and deep, and waits for a mistake."""
 
-    style = _PLAIN._replace(hang_time=f32(2.3), shortest=f32(0.6))
+    style = _PLAIN._replace(
+        misjudgement=f32(0.033), hang_time=f32(2.5), shortest=f32(0.6), longest=f32(0.85), scatter=f32(0.6)
+    )
 
 
 class Placer(HouseTeam):
-    """Sends every ball straight back, low over the net and into a gap."""
+    """Sets low, then steers the ball over the net into a gap: short, deep or close to a line."""
 
-    style = _PLAIN._replace(hang_time=f32(1.2), net_clearance=f32(0.5), gap_seeking=f32(4))
+    style = _PLAIN._replace(
+        touches=2,
+        misjudgement=f32(0.025),
+        hang_time=f32(1.1),
+        net_clearance=f32(0.5),
+        shortest=f32(0.35),
+        longest=f32(0.88),
+        widest=f32(0.88),
+        gap_seeking=f32(8),
+        scatter=f32(0.2),
+    )
 
 
 class Spiker(HouseTeam):
-    """Passes, sets and spikes."""
+    """Passes, sets high and spikes. It has the hardest shot, but fumbles lobs."""
 
-    style = _PLAIN._replace(touches=3, attack_height=f32(3.8), hang_time=f32(0.85), shortest=f32(0.6))
+    style = _PLAIN._replace(
+        touches=3, misjudgement=f32(0.047), attack_height=f32(3.9), hang_time=f32(0.9), shortest=f32(0.6)
+    )
 
 
 class Pro(HouseTeam):
-    """Sets the first ball for a teammate, who drives it into a gap."""
+    """The all-rounder: digs surely, and sets the first ball for a teammate to drive into a deep gap."""
 
-    style = _PLAIN._replace(touches=2, attack_height=f32(3.2), hang_time=f32(1.0), net_clearance=f32(0.5), gap_seeking=f32(4))
+    style = _PLAIN._replace(
+        touches=2,
+        guard_depth=f32(0.83),
+        attack_height=f32(3.2),
+        hang_time=f32(1),
+        net_clearance=f32(0.5),
+        shortest=f32(0.5),
+        longest=f32(0.86),
+        widest=f32(0.82),
+        gap_seeking=f32(5),
+        scatter=f32(0.2),
+    )
 
 
 TEAMS: Mapping[str, Agent] = {team.__name__.lower(): team for team in (Idle, Rookie, Lobber, Placer, Spiker, Pro)}
