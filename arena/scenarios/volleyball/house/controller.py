@@ -5,18 +5,16 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.physics.compiler import inline, kernel
-from arena.physics.vector import ZERO, Vec3, f32
+from arena.physics.compiler import kernel
+from arena.physics.vector import f32
 from arena.scenarios.volleyball.court import COURTS
-from arena.scenarios.volleyball.house.guidance import hold, kept_safe, shun, swing
 from arena.scenarios.volleyball.house.pilot import command, present_thrust
-from arena.scenarios.volleyball.house.situation import Columns, Drone, Layout, Row, read3, read_drone
+from arena.scenarios.volleyball.house.positioning import hold, kept_safe, make_way
+from arena.scenarios.volleyball.house.situation import Columns, Layout, read3, read_drone
 from arena.scenarios.volleyball.house.style import Style
-from arena.scenarios.volleyball.house.tactics import Plan, Posts, make_plan
+from arena.scenarios.volleyball.house.swing import swing
+from arena.scenarios.volleyball.house.tactics import Posts, make_plan
 from arena.spec import MatchInfo, Observation
-
-_BALL_ROOM = f32(1.5)  # m that the others leave around the place where the ball comes down
-_TEAMMATE_ROOM = f32(1)  # m
 
 
 class HouseTeam:
@@ -62,21 +60,7 @@ def _play(
             if index == plan.hitter:
                 wanted = swing(drone, thrust, plan.strike)
             else:
-                post = plan.attacker_post if index == plan.attacker else read3(posts, 0, index)
-                wanted = hold(drone, post) + _make_way(row, layout, plan, drone, index)
+                post = plan.target if index == plan.partner else read3(posts, 0, index)
+                wanted = hold(drone, post) + make_way(row, layout, drone, index, plan.spot)
             for control, value in enumerate(command(drone, thrust, kept_safe(drone, wanted), layout.direct_rotors)):
                 actions[game, index, control] = value
-
-
-@inline
-def _make_way(row: Row, layout: Layout, plan: Plan, drone: Drone, index: int) -> Vec3:
-    """A push away from the ball and from teammates."""
-    offset, velocity = drone.position - plan.spot, drone.velocity
-    push = Vec3(ZERO, ZERO, ZERO)
-    if plan.spot.x > ZERO:
-        push = shun(Vec3(offset.x, offset.y, ZERO), Vec3(velocity.x, velocity.y, ZERO), _BALL_ROOM)
-    for mate in range(layout.drones):
-        if mate != index:
-            offset = drone.position - read3(row, layout.columns.position, mate)
-            push = push + shun(offset, velocity - read3(row, layout.columns.velocity, mate), _TEAMMATE_ROOM)
-    return push

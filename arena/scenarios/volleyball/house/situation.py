@@ -60,8 +60,7 @@ def read_drone(row: Row, columns: Columns, index: int) -> Drone:
 
 @inline
 def read_ball(row: Row, columns: Columns) -> Ball:
-    ball = read3(row, columns.ball_position, 0), read3(row, columns.ball_velocity, 0)
-    return Ball(*ball)
+    return Ball(read3(row, columns.ball_position, 0), read3(row, columns.ball_velocity, 0))
 
 
 @inline

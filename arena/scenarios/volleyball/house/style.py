@@ -19,5 +19,5 @@ class Style(NamedTuple):
     shortest: f32  # its targets lie from this share of the half-length...
     longest: f32  # ...to this one,
     widest: f32  # and within this share of the half-width
-    gap_seeking: f32  # how strongly defenders push a target away from them, in m²
-    scatter: f32  # m, the most by which it misjudges a target
+    gap_seeking: f32  # how strongly defenders push a target away from them, in m⁴
+    scatter: f32  # m, the most by which its aim strays, in x and in y
