@@ -7,9 +7,10 @@ from numpy.typing import NDArray
 
 from arena.outcome import NOBODY
 from arena.physics.compiler import inline, subroutine
-from arena.physics.vector import ZERO, Vec3, clip, dot, f32
+from arena.physics.vector import HALF, ZERO, Vec3, clip, dot, f32, norm
 from arena.scenarios.volleyball.court import BALL_RADIUS
 from arena.scenarios.volleyball.house.aim import Luck, choose_target, misreading
+from arena.scenarios.volleyball.house.pilot import level
 from arena.scenarios.volleyball.house.shots import Strike, apex, seconds_over_net, seconds_to_fall, strike_toward
 from arena.scenarios.volleyball.house.situation import Layout, Row, read3, read_ball
 from arena.scenarios.volleyball.house.style import Style
@@ -27,10 +28,12 @@ _LONGEST_CHASE = f32(2)  # m beyond the lines
 _PASS_SECONDS = f32(1.7)
 _SET_SECONDS = f32(1.6)
 _SET_DEPTH = f32(2.7)  # m from the net, which leaves the attacker room to stop
+_TOP_PACE = f32(9.3)  # m/s over the ground: the hardest shot that the vehicle hits reliably
 
 # The toss leaves no time for a backswing, so a longer serve is struck higher, after a longer climb.
 _SERVE_HEIGHT = f32(1.9)  # m
 _SERVE_RISE = f32(0.13)  # m more for each m of the court's half-length
+_SERVE_DEPTH = f32(0.6)  # the share of the half-length at which a serve is safest
 _SERVE_RANGE = f32(11.6)  # m: the farthest that the vehicle can send the toss
 _SERVE_CLEARANCE = f32(1)  # m over the net
 
@@ -79,8 +82,8 @@ def make_plan(row: Row, layout: Layout, style: Style, posts: Posts, seed: np.uin
     if passes_left > 0:
         partner, target, flight = _pass_or_set(row, layout, style, posts, hitter, passes_left)
     else:
-        partner = NOBODY
-        target, flight = _attack(spot, choose_target(row, layout, style, luck), style, serving)
+        partner, target = NOBODY, choose_target(row, layout, style, luck)
+        target, flight = _serve(spot, target, layout) if serving else (target, _attack_seconds(spot, target, style))
     return Plan(spot, hitter, strike_toward(Ball(spot, velocity), seconds, target, flight), partner, target)
 
 
@@ -98,12 +101,17 @@ def _pass_or_set(
 
 
 @inline
-def _attack(spot: Vec3, target: Vec3, style: Style, serving: bool) -> tuple[Vec3, f32]:
-    """The target and the seconds of flight. Every team serves for safety."""
-    if serving:
-        target = Vec3(max(target.x, spot.x - _SERVE_RANGE), target.y, target.z)
-        return target, seconds_over_net(spot, target, _SERVE_CLEARANCE)
-    return target, max(style.hang_time, seconds_over_net(spot, target, style.net_clearance))
+def _attack_seconds(spot: Vec3, target: Vec3, style: Style) -> f32:
+    paced = max(style.hang_time, norm(level(target - spot)) / _TOP_PACE)
+    return max(paced, seconds_over_net(spot, target, style.net_clearance))
+
+
+@inline
+def _serve(spot: Vec3, target: Vec3, layout: Layout) -> tuple[Vec3, f32]:
+    """The target, drawn in toward the middle of the half for safety, and the seconds of flight."""
+    x = max(HALF * (target.x - _SERVE_DEPTH * layout.half_length), spot.x - _SERVE_RANGE)
+    target = Vec3(x, HALF * target.y, target.z)
+    return target, seconds_over_net(spot, target, _SERVE_CLEARANCE)
 
 
 @subroutine

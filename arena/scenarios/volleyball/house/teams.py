@@ -50,13 +50,14 @@ class Placer(HouseTeam):
     style = _PLAIN._replace(
         touches=2,
         misjudgement=f32(0.025),
+        guard_depth=f32(0.78),
         hang_time=f32(1.1),
         net_clearance=f32(0.5),
         shortest=f32(0.35),
         longest=f32(0.88),
         widest=f32(0.88),
         gap_seeking=f32(8),
-        scatter=f32(0.2),
+        scatter=f32(0.28),
     )
 
 
@@ -64,7 +65,7 @@ class Spiker(HouseTeam):
     """Passes, sets high and spikes. It has the hardest shot, but fumbles lobs."""
 
     style = _PLAIN._replace(
-        touches=3, misjudgement=f32(0.047), attack_height=f32(3.9), hang_time=f32(0.9), shortest=f32(0.6)
+        touches=3, misjudgement=f32(0.055), attack_height=f32(3.9), hang_time=f32(0.9), shortest=f32(0.6)
     )
 
 
@@ -73,13 +74,13 @@ class Pro(HouseTeam):
 
     style = _PLAIN._replace(
         touches=2,
-        guard_depth=f32(0.83),
-        attack_height=f32(3.2),
+        guard_depth=f32(0.825),
+        attack_height=f32(3.05),
         hang_time=f32(1),
         net_clearance=f32(0.5),
         shortest=f32(0.5),
         longest=f32(0.86),
-        widest=f32(0.82),
+        widest=f32(0.84),
         gap_seeking=f32(5),
         scatter=f32(0.2),
     )
