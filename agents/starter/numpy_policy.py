@@ -17,7 +17,7 @@ POSTS: dict[int, list[tuple[float, float]]] = {  # (x, y) where each drone waits
 }
 UP = np.array([0, 0, 1.0])
 GRAVITY, FULL_THRUST = 9.81, 15.8  # m/s²
-WAIT_HEIGHT, STRIKE_HEIGHT = 1.0, 1.4  # m
+WAIT_HEIGHT, STRIKE_HEIGHT = 1.4, 1.7  # m
 SERVE_HEIGHT = {1: 2.3, 3: 2.7, 6: 3.1}  # m, by team size: a longer serve needs a longer climb
 SWING_SECONDS, TILT_SECONDS = 0.4, 0.28  # before the strike: when to start rising, and when to aim the racket
 TARGET = {1: -1.8, 3: -3.5, 6: -2.5}  # the x at which to land the ball, by team size
