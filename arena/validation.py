@@ -1,9 +1,9 @@
 """Settings that people type, and errors that name the key and the fix."""
 
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, Literal, Self, get_origin
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
 from pydantic_core import ErrorDetails
 
 from arena.errors import ArenaError, suggest
@@ -13,6 +13,13 @@ class Settings(BaseModel):
     """A frozen table of settings in which an unknown key is an error."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", strict=True, allow_inf_nan=False)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _no_switch_for_a_number(cls, value: object, info: ValidationInfo) -> object:
+        """Even a strict Literal takes True for 1. As text it is refused like any other wrong value."""
+        is_literal = get_origin(cls.model_fields[info.field_name or ""].annotation) is Literal
+        return str(value).lower() if is_literal and isinstance(value, bool) else value
 
     @classmethod
     def parse(cls, values: Mapping[str, Any], where: str = "") -> Self:

@@ -18,7 +18,7 @@ def connect(
         ),
     ],
     version: Annotated[
-        str | None, Option(help="Results are kept by version. [default: a hash of the agent's Python files]")
+        str | None, Option(help="Results are kept by version. [default: a hash of the agent's files]")
     ] = None,
     plaintext: Annotated[bool, Option("--plaintext", help="Connect beyond loopback, with no encryption.")] = False,
     quiet: Annotated[bool, Option("--quiet", help="Report only what goes wrong.")] = False,

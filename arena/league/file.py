@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -114,6 +115,7 @@ def _syntax_hint(line: str) -> str:
 
 
 def _league(values: dict[str, Any], folder: Path) -> League:
+    _check_placement(values)
     top = _TopLevel.parse(values)
     check_label(top.name, "'name'")
     scenario = load_scenario(top.scenario, top.settings, "[settings]")
@@ -126,13 +128,26 @@ def _league(values: dict[str, Any], folder: Path) -> League:
     for index, stage in enumerate(stages[:-1], 1):
         if stage.is_endless:
             raise ArenaError(f"[[stage]] {index} never ends, so the next would never begin. Give it 'matches'.")
-    name, count = Counter(entry.name.casefold() for entry in entries).most_common(1)[0]
+    name, count = Counter(unicodedata.normalize("NFKC", entry.name).casefold() for entry in entries).most_common(1)[0]
     if count > 1:
         raise ArenaError(f"{count} entrants have the name '{name}', if case is ignored. Give each its own.")
     by_name = {entry.name: entry for entry in entries}
     return League(
         top.name, scenario, top.games, top.seed, top.lookahead, top.hang_seconds, clock, stages, by_name, folder
     )
+
+
+def _check_placement(values: dict[str, Any]) -> None:
+    """In TOML a key belongs to the table above it, which is easily missed when a line is added."""
+    if isinstance(values.get("scenario"), str):
+        for key in values.keys() & type(load_scenario(values["scenario"])).model_fields:
+            raise ArenaError(f"'{key}' belongs under [settings].")
+    for key in values.keys() & TimeControl.model_fields:
+        raise ArenaError(f"'{key}' belongs under [clock].")
+    for table in ("settings", "clock"):
+        if isinstance(values.get(table), dict):
+            for key in values[table].keys() & _TopLevel.model_fields:
+                raise ArenaError(f"[{table}]: '{key}' belongs at the top of the file, above every table.")
 
 
 def _stage(table: dict[str, Any], where: str) -> Stage:

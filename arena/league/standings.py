@@ -10,6 +10,8 @@ from arena.league.store import Store
 from arena.rating import openskill_ratings, rate
 from arena.report.standings import Row, Standings
 
+_TIE = 1e-7
+
 
 def standings(folder: str | PathLike[str]) -> Standings:
     """The standings of the league in this folder, which may be running."""
@@ -33,7 +35,10 @@ def _derive(league: str, entrants: list[Enrolment], matches: list[LoggedMatch]) 
         np.add.at(records, np.array([match.pairing.seats[seat] for match in matches], int), np.reshape(lines, (-1, 5)))
 
     rows: list[Row] = []
-    for place, index in enumerate(ratings.order, 1):
+    figures = np.column_stack([ratings.nash_win_rates, ratings.nash_weights, ratings.elo])[ratings.order]
+    differs = ~np.isclose(np.diff(figures, axis=0, prepend=np.inf), 0, atol=_TIE).all(axis=1)
+    places = np.maximum.accumulate(np.where(differs, np.arange(1, len(entrants) + 1), 0))  # shared by equals
+    for place, index in zip(places.tolist(), ratings.order, strict=True):
         (name, version), retired = entrants[index].entrant, entrants[index].retired
         played, games, wins, draws, forfeits = records[index].tolist()
         provisional, rated = bool(ratings.provisional[index]), bool(points[index].any() or points[:, index].any())

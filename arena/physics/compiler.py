@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import logging
 import os
 import tempfile
 from collections.abc import Callable
@@ -11,6 +12,9 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
+from numba.core.event import Listener, register
+
+log = logging.getLogger(__name__)
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -18,6 +22,26 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # return arrays are passed to helpers with no reference counting.
 OPTIONS = {"error_model": "numpy", "nogil": True, "_nrt": False}
 _CALLED_BY_KERNELS = {**OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+
+
+class _Announcer(Listener):  # type: ignore[misc]
+    """Says once why nothing is happening. Numba tells it only of what the cache did not have."""
+
+    def __init__(self) -> None:
+        self.kernels: set[object] = set()
+        self.announced = False
+
+    def on_start(self, event: Any) -> None:
+        if event.data["dispatcher"] in self.kernels and not self.announced:
+            self.announced = True
+            log.warning("Compiling for this machine, which takes some seconds the first time.")
+
+    def on_end(self, event: Any) -> None:
+        pass
+
+
+_announcer = _Announcer()
+register("numba:compile", _announcer)
 
 
 def inline(function: Function) -> Function:
@@ -37,6 +61,7 @@ def kernel(function: Function) -> Function:
     cache folder is named after a hash of every source that the kernel can depend on.
     """
     compiled = numba.njit(no_cfunc_wrapper=True, **OPTIONS)(function)
+    _announcer.kernels.add(compiled)
     folder = _cache_folder(Path(inspect.getfile(function)).parent)
     if folder:
         usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)

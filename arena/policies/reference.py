@@ -1,6 +1,5 @@
 """An agent's name, and loading what it names."""
 
-import hashlib
 import importlib
 import importlib.util
 import sys
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from arena.errors import ArenaError, agent_traceback, suggest
 from arena.player import Agent
 from arena.policies.folder import Folders
+from arena.policies.version import version_of
 
 if TYPE_CHECKING:
     from arena.scenarios import Scenario
@@ -21,7 +21,7 @@ _FORMS = "Name an agent as house:NAME, file.py:attr or package.module:attr."
 
 class LoadedAgent(NamedTuple):
     agent: Agent
-    version: str  # a house agent's number, or a hash of the Python files loaded from the agent's folder
+    version: str  # a house agent's number, or a hash of the agent's own files
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class AgentReference:
                 module = _run_file(file) if file else importlib.import_module(self._source)
         except (Exception, SystemExit) as error:
             raise ArenaError(f"Cannot load {self.text}:{self._explain(error)}") from None
-        return LoadedAgent(folders.enclose(self._find_in(module)), _version([module, *folders.modules.values()]))
+        return LoadedAgent(folders.enclose(self._find_in(module)), version_of([module, *folders.modules.values()]))
 
     @property
     def _source(self) -> str:
@@ -70,7 +70,7 @@ class AgentReference:
             raise ArenaError(f"Cannot load {self.text}: {self._source} has no '{self._attribute}'. {hint}")
         agent: Agent = getattr(module, self._attribute)
         if not callable(agent):
-            raise ArenaError(f"Cannot load {self.text}: it is a {type(agent).__name__}, not a function or a class.")
+            raise ArenaError(f"Cannot load {self.text}: its type is {type(agent).__name__}, not a function or a class.")
         return agent
 
     def _explain(self, error: BaseException) -> str:
@@ -87,10 +87,3 @@ def _run_file(file: Path) -> ModuleType:
     # From the source: cached bytecode misses an edit that keeps the size and is made within the same second.
     exec(compile(file.read_bytes(), file, "exec"), vars(module))
     return module
-
-
-def _version(modules: list[ModuleType]) -> str:
-    files = {Path(file) for module in modules if (file := getattr(module, "__file__", None))}
-    # By content alone, so that the same agent in another place or with other line endings is the same version.
-    hashes = sorted(hashlib.sha256(file.read_bytes().replace(b"\r\n", b"\n")).digest() for file in files)
-    return hashlib.sha256(b"".join(hashes)).hexdigest()[:10]

@@ -45,12 +45,14 @@ class Command:
             if failures == _FAILED_STARTS:
                 raise ArenaError(f"The command of entrant '{self._name}' did not join the league: it {outcome}.")
             log.warning("The process of %s %s. Starting it again.", self._name, outcome)
-            self._died(Fault(Forfeit.CRASH, f"its process {outcome}"))
+            if self._process is process:  # and not ended by `restart`, after which a new match may have begun
+                self._died(Fault(Forfeit.CRASH, f"its process {outcome}"))
 
     async def restart(self) -> None:
         """For a program that has stopped answering."""
-        if self._process:
-            await end(self._process)
+        process, self._process = self._process, None
+        if process and process.returncode is None:
+            await end(process)
 
     async def finish(self) -> None:
         """The league has said goodbye: give the program a moment to exit, and do not start it again."""

@@ -71,19 +71,19 @@ class Dispatcher:
         return in_hand > 0 or remaining[0] != 0
 
     def _start_matches(self, attendance: Attendance, tasks: asyncio.TaskGroup) -> None:
-        def connected(pairing: Pairing) -> set[int]:
-            """Those of its entrants that play one match at a time. The others need a worker."""
-            entries = self._league.entries
-            return {seat for seat in pairing.seats if not entries[attendance.entrants[seat].entrant.name].agent}
+        def connected(pairing: Pairing) -> set[str]:
+            """Those of its entrants that play one match at a time, whatever their version. The others need a worker."""
+            names = (attendance.entrants[seat].entrant.name for seat in pairing.seats)
+            return {name for name in names if not self._league.entries[name].agent}
 
-        busy = {seat for pairing in self._playing.values() for seat in connected(pairing)}
+        busy = {name for pairing in self._playing.values() for name in connected(pairing)}
         free_workers = self._workers - sum(len(connected(pairing)) < 2 for pairing in self._playing.values())
         for pairing in list(self._queued):
             needs_worker = len(connected(pairing)) < 2
             if not attendance.online.issuperset(pairing.seats):
                 self._queued.remove(pairing)
                 self._schedule.cancel(pairing)
-            elif busy.isdisjoint(pairing.seats) and free_workers >= needs_worker:
+            elif busy.isdisjoint(connected(pairing)) and free_workers >= needs_worker:
                 self._queued.remove(pairing)
                 busy |= connected(pairing)
                 free_workers -= needs_worker

@@ -28,6 +28,7 @@ from arena.runner.jobs import PinnedAgent
 from arena.runner.worker import Pool
 from arena.server import Lobby, Server, Table
 from arena.server.server import ANY_LOOPBACK_PORT
+from arena.wire import check_address
 
 log = logging.getLogger(__name__)
 
@@ -58,6 +59,7 @@ def run_league(
         raise ArenaError(f"A league needs at least one worker, not {workers}.")
     remote = any(entry.is_remote for entry in league.entries.values())
     address = listen or (DEFAULT_ADDRESS if remote else ANY_LOOPBACK_PORT)
+    check_address(address, plaintext=plaintext)  # before anything is written
     with open_to_run(folder, league) as store:
         run = _LeagueRun(league, folder, store, workers or os.cpu_count() or 1, progress)
         try:

@@ -81,5 +81,5 @@ async def _play_over_grpc(pool: Pool, terms: Terms, agents: tuple[PinnedAgent, P
 
 def _name(agent: str | Agent) -> str:
     if not isinstance(agent, str) and not callable(agent):
-        raise ArenaError(f"An agent is a name, a function or a class, not a {type(agent).__name__}.")
+        raise ArenaError(f"An agent is a name, a function or a class, not {agent!r:.80}.")
     return agent if isinstance(agent, str) else getattr(agent, "__name__", type(agent).__name__)

@@ -55,7 +55,7 @@ class Worker:
 
     async def stop(self) -> None:
         process, self._process = self._process, None
-        if process:
+        if process and process.returncode is None:
             await end(process)
 
     async def _supervise(self, process: Process, exchange: asyncio.Task[Any]) -> None:

@@ -19,7 +19,7 @@ async def read_opening(context: grpc.aio.ServicerContext[Request, Any], kind: st
     try:
         async with asyncio.timeout(_OPENING_SECONDS):
             request: Any = await context.read()
-    except TimeoutError:
+    except (TimeoutError, DecodeError):
         request = grpc.aio.EOF
     if request is grpc.aio.EOF or not request.HasField(kind):
         await context.abort(grpc.StatusCode.INVALID_ARGUMENT, f"the stream must open with a {kind}")
