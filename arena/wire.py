@@ -6,12 +6,14 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from arena.errors import ArenaError
 from arena.outcome import Fault, Forfeit
 from arena.player import Reply
 from arena.spec import Field, MatchInfo, Observation, Spec
 from arena.v1 import match_pb2, scenario_pb2
+from arena.v1.match_pb2 import Tick
 
 _KEEPALIVE_MS = 20_000
 _BOTH_ENDS = (
@@ -78,14 +80,15 @@ def decode_spec(message: scenario_pb2.Spec) -> Spec:
     return Spec(fields, message.drones, tuple(message.controls), message.tick_seconds, images)
 
 
-def encode_briefing(info: MatchInfo, time_control: Mapping[str, float]) -> match_pb2.PlayResponse:
+def encode_briefing(info: MatchInfo, time_control: Mapping[str, float]) -> bytes:
+    """A serialized PlayResponse."""
     briefing = match_pb2.Briefing(
         scenario=encode_scenario(info.scenario, info.rules_version, info.settings, info.spec),
         games=info.games,
         agent_seed=info.seed,
         time_control=match_pb2.TimeControl(**time_control),
     )
-    return match_pb2.PlayResponse(briefing=briefing)
+    return match_pb2.PlayResponse(briefing=briefing).SerializeToString()
 
 
 def decode_briefing(briefing: match_pb2.Briefing) -> MatchInfo:
@@ -94,18 +97,28 @@ def decode_briefing(briefing: match_pb2.Briefing) -> MatchInfo:
     return MatchInfo(scenario.name, scenario.rules_version, settings, spec, briefing.games, briefing.agent_seed)
 
 
-def encode_tick(observation: Observation, sequence: int, bank: float, latency: float) -> match_pb2.PlayResponse:
-    response = match_pb2.PlayResponse()
-    tick = response.tick  # filled in place: a message handed to a constructor is copied
-    tick.sequence, tick.bank_seconds, tick.latency_seconds = sequence, bank, latency
-    tick.games, tick.ticks = observation.games.tobytes(), observation.tick.tobytes()
-    tick.state = observation.state.tobytes()
-    for image in observation.spec.images:
-        tick.images.append(observation.images[image.name].tobytes())
-    return response
+def encode_tick(observation: Observation, sequence: int, bank: float, latency: float) -> bytes:
+    """A serialized PlayResponse. The large tensors are appended as fields here: protobuf would copy each four times."""
+    games, ticks = observation.games.tobytes(), observation.tick.tobytes()
+    small = Tick(sequence=sequence, games=games, ticks=ticks, bank_seconds=bank, latency_seconds=latency)
+    tensors: list[tuple[int, NDArray[Any]]] = [(Tick.STATE_FIELD_NUMBER, observation.state)]
+    tensors += [(Tick.IMAGES_FIELD_NUMBER, observation.images[image.name]) for image in observation.spec.images]
+    parts: list[Any] = [small.SerializeToString()]
+    for number, tensor in tensors:
+        parts += _field_start(number, tensor.nbytes), tensor.ravel().data.cast("B")
+    return b"".join([_field_start(match_pb2.PlayResponse.TICK_FIELD_NUMBER, sum(map(len, parts))), *parts])
 
 
-def decode_tick(tick: match_pb2.Tick, spec: Spec) -> Observation:
+def _field_start(number: int, length: int) -> bytes:
+    """The tag of a length-delimited field with a number under 16, and its length as a varint."""
+    start = [number << 3 | 2]
+    while length > 0x7F:
+        start.append(length & 0x7F | 0x80)
+        length >>= 7
+    return bytes([*start, length])
+
+
+def decode_tick(tick: Tick, spec: Spec) -> Observation:
     """The arrays are copies, since a policy may write to them just as it may in-process."""
     games, ticks = np.frombuffer(tick.games, "<i4").copy(), np.frombuffer(tick.ticks, "<i4").copy()
     state = np.frombuffer(tick.state, "<f4").reshape(len(games), spec.state_size).copy()

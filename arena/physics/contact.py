@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from arena.physics.compiler import inline, subroutine
-from arena.physics.vector import ONE, TWO, ZERO, Vec3, clip, dot, f32, norm, root
+from arena.physics.vector import ONE, ZERO, Vec3, clip, dot, f32, norm, root
 
 NEVER = f32(9)
 _TOUCHING = f32(1e-5)  # m
@@ -81,4 +81,5 @@ def comes_within(start: Vec3, end: Vec3, distance: f32) -> f32:
 @inline
 def may_come_within(end: Vec3, move: Vec3, distance: f32) -> bool:
     """A cheap test for lane loops: never false if the offset was that short anywhere on its `move` to `end`."""
-    return bool(dot(end, end) <= TWO * (distance * distance + dot(move, move)))
+    # (a + b)² ≤ 1.1 a² + 11 b² needs no root, and is tight for a move that is a tenth of the distance.
+    return bool(dot(end, end) <= f32(1.101) * distance * distance + f32(11) * dot(move, move))

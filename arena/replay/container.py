@@ -32,8 +32,9 @@ class ReplayError(ArenaError):
         return "{}: {}".format(*self.args)
 
 
-def pack(record: ReplayRecord) -> bytes:
-    frame = zstandard.ZstdCompressor(compression_params=_COMPRESSION).compress(record.SerializeToString())
+def pack(record: bytes) -> bytes:
+    """A serialized ReplayRecord as it stands in the file."""
+    frame = zstandard.ZstdCompressor(compression_params=_COMPRESSION).compress(record)
     return _NUMBER.pack(len(frame)) + frame
 
 

@@ -54,10 +54,9 @@ class Replay:
             match record:
                 case WaveStart(first, seeds) if first <= game < first + len(seeds):
                     seed, poses = int(seeds[game - first]), [record.poses[game - first, None]]
-                case Chunk() if game in record.games:
-                    index = np.searchsorted(record.games, game)
-                    rows = np.arange(record.ticks[index]) + record.starts[index]
-                    actions.append(record.actions[rows])
+                case Chunk():
+                    rows = np.flatnonzero(record.games == game)
+                    actions.append(record.actions[:, rows].swapaxes(0, 1))
                     poses.append(record.poses[rows])
                     events.append(record.events[record.events["game"] == game].tobytes())
                 case WaveEnd(first, outcomes) if first <= game < first + len(outcomes):

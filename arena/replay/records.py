@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from arena.outcome import EVENT, NEITHER, Events, Outcomes, outcome_dtype
 from arena.replay.container import MAX_RECORD_BYTES, ReplayError, read_records
-from arena.replay.series import Series
+from arena.replay.series import SeriesDecoder
 from arena.scenarios.wave import MAX_WAVE_GAMES
 from arena.v1 import replay_pb2
 from arena.v1.replay_pb2 import ReplayFooter, ReplayHeader
@@ -31,13 +31,12 @@ class WaveStart(NamedTuple):
 
 
 class Chunk(NamedTuple):
-    """Game `games[i]` has the `ticks[i]` rows from `starts[i]` on."""
+    """A row for each tick of each game, tick after tick."""
 
     first_tick: int
-    games: NDArray[np.int64]
-    ticks: NDArray[np.int64]
-    starts: NDArray[np.int64]
-    actions: NDArray[np.int16]  # [rows, seats, *action_shape]
+    rows_by_tick: list[int]
+    games: NDArray[np.int64]  # ids
+    actions: NDArray[np.int16]  # [seats, rows, *action_shape]
     poses: NDArray[np.int16]
     checksums: NDArray[np.uint32]
     events: Events
@@ -89,27 +88,27 @@ class _WaveDecoder:
     def __init__(self, header: ReplayHeader, start: replay_pb2.WaveStart) -> None:
         count, spec = len(start.seeds), header.scenario.spec
         self.games = range(start.first_game, start.first_game + count)
-        self._action_shape, self._event_kinds = (2, spec.drones, len(spec.controls)), len(header.event_kinds)
-        widths = prod(self._action_shape), sum(prod(field.shape) for field in header.poses)
-        _expect(0 < count <= MAX_WAVE_GAMES and 2 * count * sum(widths) <= MAX_RECORD_BYTES, "its size is out of range")
-        self._actions, self._poses = Series(count, widths[0]), Series(count, widths[1])
-        poses = self._poses.decode(start.poses, np.arange(count), np.ones(count, np.int64))
+        self._action_shape, self._event_kinds = (spec.drones, len(spec.controls)), len(header.event_kinds)
+        action_size, pose_size = prod(self._action_shape), sum(prod(field.shape) for field in header.poses)
+        tick_bytes = 2 * count * (2 * action_size + pose_size)
+        _expect(0 < count <= MAX_WAVE_GAMES and tick_bytes <= MAX_RECORD_BYTES, "its size is out of range")
+        self._actions = [SeriesDecoder(count, action_size) for _ in range(2)]
+        self._poses = SeriesDecoder(count, pose_size)
+        poses = self._poses.decode(start.poses, np.arange(count))
         self.start = WaveStart(start.first_game, np.array(start.seeds, np.uint64), poses)
 
     def chunk(self, message: replay_pb2.Chunk) -> Chunk:
-        games, ticks = np.array(message.games, np.int64), np.array(message.ticks, np.int64)
-        ascending = (np.diff(games, prepend=self.games.start - 1, append=self.games.stop) > 0).all()
-        _expect(0 < len(games) == len(ticks) and ascending and ticks.all(), "its list of games is wrong")
-        places, events = games - self.games.start, np.frombuffer(message.events, EVENT)
+        places, events = np.frombuffer(message.games, "<u2").astype(np.intp), np.frombuffer(message.events, EVENT)
+        _expect(sum(message.rows_by_tick) == len(places) and all(message.rows_by_tick), "its rows do not add up")
         _expect(np.isin(events["kind"], range(self._event_kinds)).all(), "an event is of no known kind")
+        actions = [seat.decode(data, places) for seat, data in zip(self._actions, message.actions, strict=True)]
         return Chunk(
             message.first_tick,
-            games,
-            ticks,
-            starts=np.cumsum(ticks) - ticks,
-            actions=self._actions.decode(message.actions, places, ticks).reshape(-1, *self._action_shape),
-            poses=self._poses.decode(message.poses, places, ticks),
-            checksums=np.frombuffer(message.checksums, "<u4").reshape(ticks.sum()),
+            list(message.rows_by_tick),
+            games=self.games.start + places,
+            actions=np.stack(actions).reshape(2, len(places), *self._action_shape),
+            poses=self._poses.decode(message.poses, places),
+            checksums=np.frombuffer(message.checksums, "<u4").reshape(len(places)),
             events=events,
         )
 

@@ -4,43 +4,60 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.physics.compiler import kernel
+from arena.physics.lanes import Rows
 
 
-class Series:
-    """Codes or decodes one wave's actions or poses, a piece at a time and in order. A place is a game's index in it."""
+class SeriesEncoder:
+    """Codes one wave's poses, or one seat's actions, tick by tick. It holds `capacity` rows between two `take`s."""
+
+    def __init__(self, games: int, width: int, capacity: int) -> None:
+        self._previous = np.zeros((games, width), np.int16)
+        self._planes, self._length = np.empty((2, capacity * width), np.uint8), 0
+
+    def add(self, values: NDArray[np.int16], old_rows: Rows | None) -> None:
+        """`old_rows` has each game's row in the last values, if any has moved. `values` must not change afterwards."""
+        previous = self._previous if old_rows is None else self._previous.take(old_rows, axis=0)
+        if values.size != previous.size or self._length + values.size > self._planes.shape[1]:
+            raise ValueError("these rows do not fit the series")
+        _encode(values.ravel(), previous.ravel(), self._planes, self._length)
+        self._previous, self._length = values, self._length + values.size
+
+    def take(self) -> bytes:
+        length, self._length = self._length, 0
+        return b"".join([plane[:length].data for plane in self._planes])
+
+
+class SeriesDecoder:
+    """Takes a wave's pieces in order."""
 
     def __init__(self, games: int, width: int) -> None:
         self._latest = np.zeros((games, width), np.int16)
 
-    def encode(self, values: NDArray[np.int16], places: NDArray[np.intp], slots: NDArray[np.intp]) -> bytes:
-        """Rows in the order played. Row r is of the game at `places[r]`, and is stored as row `slots[r]`."""
-        planes = np.empty((2, *values.shape), np.uint8)
-        _encode(np.ascontiguousarray(values), places, slots, self._latest, planes)
-        return planes.tobytes()
-
-    def decode(self, data: bytes, places: NDArray[np.int64], ticks: NDArray[np.int64]) -> NDArray[np.int16]:
-        """Rows as stored: `ticks[i]` of them for the game at `places[i]`. Other sizes raise ValueError."""
-        low, high = np.frombuffer(data, np.uint8).reshape(2, ticks.sum(), self._latest.shape[1]).astype(np.uint16)
-        folded = low | high << 8
-        changes = (folded >> 1 ^ -(folded & 1)).view(np.int16)
-        totals, ends = np.cumsum(changes, axis=0, dtype=np.int16), np.cumsum(ticks)
-        before_each_game = totals[ends - ticks] - changes[ends - ticks]
-        values = totals + np.repeat(self._latest[places] - before_each_game, ticks, axis=0)
-        self._latest[places] = values[ends - 1]
+    def decode(self, data: bytes, places: NDArray[np.intp]) -> NDArray[np.int16]:
+        """Row r is of the game at `places[r]` in the wave. Raises ValueError if they and the data do not fit it."""
+        games, width = self._latest.shape
+        if places.max(initial=0) >= games:
+            raise ValueError("it has a game that is not in its wave")
+        values = np.empty((len(places), width), np.int16)
+        _decode(np.frombuffer(data, np.uint8).reshape(2, *values.shape), places, self._latest, values)
         return values
 
 
 @kernel
-def _encode(
-    values: NDArray[np.int16],
-    places: NDArray[np.intp],
-    slots: NDArray[np.intp],
-    latest: NDArray[np.int16],
-    planes: NDArray[np.uint8],
+def _encode(values: NDArray[np.int16], previous: NDArray[np.int16], planes: NDArray[np.uint8], first: int) -> None:
+    low, high = planes[0, first:], planes[1, first:]
+    for index in range(len(values)):
+        change = np.int16(values[index] - previous[index])
+        folded = np.uint16((change << 1) ^ (change >> 15))
+        low[index], high[index] = np.uint8(folded), np.uint8(folded >> 8)
+
+
+@kernel
+def _decode(
+    planes: NDArray[np.uint8], places: NDArray[np.intp], latest: NDArray[np.int16], values: NDArray[np.int16]
 ) -> None:
-    for row in range(len(values)):
-        now, before, low, high = values[row], latest[places[row]], planes[0, slots[row]], planes[1, slots[row]]
-        for column in range(len(now)):
-            change = np.int16(now[column] - before[column])
-            folded = np.uint16((change << 1) ^ (change >> 15))
-            low[column], high[column], before[column] = np.uint8(folded), np.uint8(folded >> 8), now[column]
+    for row, place in enumerate(places):
+        for column in range(values.shape[1]):
+            folded = np.int32(planes[0, row, column]) | np.int32(planes[1, row, column]) << 8
+            latest[place, column] += folded >> 1 ^ -(folded & 1)
+            values[row, column] = latest[place, column]

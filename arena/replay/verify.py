@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from os import PathLike
 from pathlib import Path
 
@@ -96,17 +97,13 @@ class _Rerun:
 
     def follow(self, chunk: Chunk) -> None:
         wave = self._wave
-        if chunk.first_tick != wave.tick:
-            raise _MismatchError(int(chunk.games[0]), wave.tick, f"the record goes on from tick {chunk.first_tick}")
         events: list[bytes] = []
-        for offset in range(chunk.ticks.max()):
-            recorded = chunk.games[chunk.ticks > offset]
-            if not np.array_equal(recorded, np.sort(wave.live)):
-                game = np.setxor1d(recorded, wave.live)[0]
-                raise _MismatchError(game, wave.tick, "the record and the rules differ on whether the game is over")
-            rows = chunk.starts[np.searchsorted(chunk.games, wave.live)] + offset
-            actions = np.ascontiguousarray(chunk.actions[rows].swapaxes(0, 1))
-            wave.step(actions, partial(self._check, chunk, rows, events))
+        ends = np.cumsum(chunk.rows_by_tick).tolist()
+        for tick, (begin, end) in enumerate(pairwise([0, *ends]), chunk.first_tick):
+            if tick != wave.tick:
+                raise _MismatchError(chunk.games[begin], wave.tick, f"the record goes on from tick {tick}")
+            rows = begin + self._in_live_order(chunk.games[begin:end])
+            wave.step(chunk.actions.take(rows, axis=1), partial(self._check, chunk, rows, events))
             self._apply_forfeits()
         self._check_events(chunk.events, np.frombuffer(b"".join(events), EVENT))
 
@@ -120,6 +117,15 @@ class _Rerun:
                 what = f"the result is recorded as {told}, but is {truth}" if told != truth else "the metrics differ"
                 raise _MismatchError(wave.first_game + place, played["ticks"], what)
         return wave.fingerprint()
+
+    def _in_live_order(self, recorded: NDArray[np.int64]) -> NDArray[np.intp]:
+        """For each live game, its row among one tick's. The format does not fix their order."""
+        live = self._wave.live
+        order = np.argsort(recorded, kind="stable")
+        if not np.array_equal(recorded[order], np.sort(live, kind="stable")):
+            game = min(np.setxor1d(recorded, live), default=recorded[0])
+            raise _MismatchError(game, self._wave.tick, "the record and the rules differ on whether the game is over")
+        return order[np.searchsorted(recorded, live, sorter=order)]
 
     def _apply_forfeits(self) -> None:
         wave = self._wave
@@ -137,7 +143,7 @@ class _Rerun:
         events.append(frame.events.tobytes())
 
     def _check_events(self, recorded: Events, played: Events) -> None:
-        played = played[np.argsort(played["game"], kind="stable")]
+        recorded, played = (events[np.argsort(events["game"], kind="stable")] for events in (recorded, played))
         if recorded.tobytes() != played.tobytes():
             pairs = zip(recorded, played, strict=False)
             same = next((i for i, (a, b) in enumerate(pairs) if a.tobytes() != b.tobytes()), None)

@@ -1,11 +1,10 @@
-"""Records a match as it is played. Coding, compression and the disk are left to a thread of the writer's own."""
+"""Records a match as it is played. Compression and the disk are left to a thread of the writer's own."""
 
 import os
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
 from arena.errors import ArenaError
@@ -16,7 +15,6 @@ from arena.v1 import replay_pb2
 from arena.v1.replay_pb2 import ReplayRecord
 
 DRAFT_SUFFIX = ".draft"
-_CHUNK_BYTES = 2**19  # before compression: small enough to be coded within the processor's cache
 _MAX_WAITING = 16  # records; beyond that the match waits for the disk
 
 
@@ -39,28 +37,26 @@ class ReplayWriter:
             raise self._failure(error) from None
         self._thread = ThreadPoolExecutor(1, "replay")
         self._waiting: deque[Future[object]] = deque()
-        self._frames: list[Frame] = []
-        self._frame_bytes = 0
-        self._later(lambda: self._file.write(SIGNATURE + pack(ReplayRecord(header=header))))
+        self._later(lambda: self._file.write(SIGNATURE))
+        self._write(ReplayRecord(header=header))
 
     def begin_wave(self, wave: Wave) -> None:
         self._encoder = WaveEncoder(wave)
-        self._write(self._encoder.start)
+        self._write(self._encoder.start())
 
     def add(self, frame: Frame) -> None:
-        """The frame's arrays must not change afterwards."""
-        self._frames.append(frame)
-        self._frame_bytes += frame.actions.nbytes + frame.poses.nbytes
-        if self._frame_bytes >= _CHUNK_BYTES:
-            self._flush()
+        self._encoder.add(frame)
+        if self._encoder.is_full:
+            self._write(self._encoder.chunk())
 
     def end_wave(self) -> None:
-        self._flush()
-        self._write(self._encoder.end)
+        if self._encoder.rows:
+            self._write(self._encoder.chunk())
+        self._write(self._encoder.end())
 
     def finish(self, digest: str) -> None:
         """Blocks until the file is safe."""
-        self._write(lambda: ReplayRecord(footer=replay_pb2.ReplayFooter(digest=digest)))
+        self._write(ReplayRecord(footer=replay_pb2.ReplayFooter(digest=digest)))
         self._settle(0)  # nothing is published if an earlier write failed
         self._later(self._publish)
         self._settle(0)
@@ -72,13 +68,14 @@ class ReplayWriter:
             self._file.close()
         self._draft.unlink(missing_ok=True)
 
-    def _flush(self) -> None:
-        if self._frames:
-            self._write(partial(self._encoder.chunk, self._frames))
-            self._frames, self._frame_bytes = [], 0
+    def _write(self, record: ReplayRecord) -> None:
+        data = record.SerializeToString()  # here, so that the thread has next to no need of the interpreter's lock
+        self._later(lambda: self._append(pack(data)))
 
-    def _write(self, make: Callable[[], ReplayRecord]) -> None:
-        self._later(lambda: self._file.write(pack(make())))
+    def _append(self, data: bytes) -> None:
+        self._file.write(data)
+        if hasattr(os, "posix_fadvise"):  # sets the disk going now, so that `finish` has little left to wait for
+            os.posix_fadvise(self._file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
     def _later(self, work: Callable[[], object]) -> None:
         self._waiting.append(self._thread.submit(work))

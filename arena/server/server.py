@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from typing import Self
+from typing import Any, Self
 
 import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
@@ -16,16 +16,17 @@ from arena.server.lobby import Lobby
 from arena.server.stopwatch import Stopwatch
 from arena.server.streams import read_opening
 from arena.server.table import Table
-from arena.v1 import lobby_pb2_grpc, match_pb2_grpc
-from arena.v1.match_pb2 import PlayRequest, PlayResponse
+from arena.v1 import lobby_pb2_grpc
+from arena.v1.match_pb2 import PlayRequest
 from arena.wire import SERVER_OPTIONS, check_address
 
 ANY_LOOPBACK_PORT = "127.0.0.1:0"
+_MATCH_SERVICE = "arena.v1.MatchService"
 _MAX_STREAMS = 4096
 _FAREWELL_SECONDS = 2  # for last messages to get out
 
 
-class Server(match_pb2_grpc.MatchServiceServicer):
+class Server:
     """Serves while it is entered. Port 0 takes a free port, which `address` then has."""
 
     def __init__(self, listen: str = ANY_LOOPBACK_PORT, lobby: Lobby | None = None, *, plaintext: bool = False) -> None:
@@ -45,8 +46,10 @@ class Server(match_pb2_grpc.MatchServiceServicer):
         self._server = server = grpc.aio.server(options=SERVER_OPTIONS, maximum_concurrent_rpcs=_MAX_STREAMS)
         self._health = health.aio.HealthServicer()
         health_pb2_grpc.add_HealthServicer_to_server(self._health, server)
-        match_pb2_grpc.add_MatchServiceServicer_to_server(self, server)
-        await self._health.set("arena.v1.MatchService", health_pb2.HealthCheckResponse.SERVING)
+        # Not through the generated code, since tables serialize their own responses.
+        play: Any = grpc.stream_stream_rpc_method_handler(self._play, PlayRequest.FromString)
+        server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(_MATCH_SERVICE, {"Play": play})])
+        await self._health.set(_MATCH_SERVICE, health_pb2.HealthCheckResponse.SERVING)
         if self._lobby:
             lobby_pb2_grpc.add_LobbyServiceServicer_to_server(self._lobby, server)
             await self._health.set("arena.v1.LobbyService", health_pb2.HealthCheckResponse.SERVING)
@@ -81,9 +84,7 @@ class Server(match_pb2_grpc.MatchServiceServicer):
                 for ticket in table.tickets:
                     del self._seats[ticket]
 
-    async def Play(  # noqa: N802
-        self, _: AsyncIterator[PlayRequest], context: grpc.aio.ServicerContext[PlayRequest, PlayResponse]
-    ) -> None:
+    async def _play(self, _: AsyncIterator[PlayRequest], context: grpc.aio.ServicerContext[PlayRequest, bytes]) -> None:
         claim = await read_opening(context, "claim")
         if claim.ticket not in self._seats:
             await context.abort(grpc.StatusCode.NOT_FOUND, "the ticket is unknown, or its match is over")

@@ -25,11 +25,11 @@ _CLOCK_CHECK_SECONDS = 0.05
 @dataclass
 class _Seat:
     clock: Clock
-    briefing: PlayResponse
+    briefing: bytes
     ticket: str = field(default_factory=lambda: secrets.token_urlsafe(24), repr=False)
-    outbox: Outbox[PlayResponse] | None = None
+    outbox: Outbox[bytes] | None = None
     listening: bool = False  # its present stream has said Ready
-    tick: PlayResponse | None = None
+    tick: bytes | None = None
     due: bool = True  # it owes its first Ready, or the answer to `tick`
     reply: Reply | None = None
 
@@ -71,7 +71,7 @@ class Table:
                     losses_by_ending=losses,
                     fault=str(result.faults[index] or ""),
                 )
-                seat.outbox.send(PlayResponse(result=report))
+                seat.outbox.send(PlayResponse(result=report).SerializeToString())
                 seat.outbox.close()
 
     def close(self) -> None:
@@ -90,9 +90,9 @@ class Table:
         if not self._over.done():
             self._over.set_exception(error)
 
-    async def serve(self, index: int, context: grpc.aio.ServicerContext[PlayRequest, PlayResponse]) -> None:
+    async def serve(self, index: int, context: grpc.aio.ServicerContext[PlayRequest, bytes]) -> None:
         """Give the seat to this stream, and take it from any other."""
-        seat, outbox = self._seats[index], Outbox[PlayResponse]()
+        seat, outbox = self._seats[index], Outbox[bytes]()
         if seat.outbox:
             seat.outbox.close(grpc.StatusCode.ABORTED, "another stream has claimed this seat")
         seat.outbox, seat.listening = outbox, False

@@ -67,22 +67,22 @@ class WaveStart(_message.Message):
     def __init__(self, first_game: _Optional[int] = ..., seeds: _Optional[_Iterable[int]] = ..., poses: _Optional[bytes] = ...) -> None: ...
 
 class Chunk(_message.Message):
-    __slots__ = ("first_tick", "games", "ticks", "actions", "poses", "checksums", "events")
+    __slots__ = ("first_tick", "rows_by_tick", "games", "actions", "poses", "checksums", "events")
     FIRST_TICK_FIELD_NUMBER: _ClassVar[int]
+    ROWS_BY_TICK_FIELD_NUMBER: _ClassVar[int]
     GAMES_FIELD_NUMBER: _ClassVar[int]
-    TICKS_FIELD_NUMBER: _ClassVar[int]
     ACTIONS_FIELD_NUMBER: _ClassVar[int]
     POSES_FIELD_NUMBER: _ClassVar[int]
     CHECKSUMS_FIELD_NUMBER: _ClassVar[int]
     EVENTS_FIELD_NUMBER: _ClassVar[int]
     first_tick: int
-    games: _containers.RepeatedScalarFieldContainer[int]
-    ticks: _containers.RepeatedScalarFieldContainer[int]
-    actions: bytes
+    rows_by_tick: _containers.RepeatedScalarFieldContainer[int]
+    games: bytes
+    actions: _containers.RepeatedScalarFieldContainer[bytes]
     poses: bytes
     checksums: bytes
     events: bytes
-    def __init__(self, first_tick: _Optional[int] = ..., games: _Optional[_Iterable[int]] = ..., ticks: _Optional[_Iterable[int]] = ..., actions: _Optional[bytes] = ..., poses: _Optional[bytes] = ..., checksums: _Optional[bytes] = ..., events: _Optional[bytes] = ...) -> None: ...
+    def __init__(self, first_tick: _Optional[int] = ..., rows_by_tick: _Optional[_Iterable[int]] = ..., games: _Optional[bytes] = ..., actions: _Optional[_Iterable[bytes]] = ..., poses: _Optional[bytes] = ..., checksums: _Optional[bytes] = ..., events: _Optional[bytes] = ...) -> None: ...
 
 class WaveEnd(_message.Message):
     __slots__ = ("winners", "endings", "ticks", "metrics")

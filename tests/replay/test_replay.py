@@ -12,7 +12,7 @@ import arena
 from arena.match.local import play_local
 from arena.outcome import EVENT
 from arena.replay.container import MAGIC, SIGNATURE, pack, read_records
-from arena.replay.series import Series
+from arena.replay.series import SeriesDecoder, SeriesEncoder
 from arena.scenarios import load_scenario
 from tests.support import agents
 from tests.support.matches import make_terms
@@ -33,7 +33,9 @@ def forged(recorded, tmp_path):
         records = list(read_records(recorded[0]))
         kinds = [record.WhichOneof("payload") for record in records]
         change({kind: getattr(record, kind) for kind, record in zip(kinds, records, strict=True)})
-        (tmp_path / "forged.replay").write_bytes(SIGNATURE + b"".join(map(pack, records)))
+        (tmp_path / "forged.replay").write_bytes(
+            SIGNATURE + b"".join(pack(record.SerializeToString()) for record in records)
+        )
         with pytest.raises(arena.ArenaError) as refusal:
             arena.verify_replay(tmp_path / "forged.replay")
         return str(refusal.value)
@@ -101,14 +103,18 @@ def test_a_forfeited_match_has_a_replay_that_verifies(tmp_path, pair):
     assert arena.read_replay(tmp_path / "r").game(3).ending in result.endings
 
 
-@pytest.mark.parametrize(("field", "width", "cause"), [("actions", 24, "the actions"), ("poses", 45, "pose")])
-def test_a_changed_action_or_pose_fails_with_its_game_and_tick(forged, field, width, cause):
+def test_a_changed_action_fails_with_its_game_and_tick(forged):
     def change(records):
-        chunk = records["chunk"]
-        flip(chunk, field, (sum(chunk.ticks[:4]) + 17) * width + 11)
+        data = bytearray(records["chunk"].actions[1])
+        data[(17 * 6 + 4) * 12 + 11] ^= 2
+        records["chunk"].actions[1] = bytes(data)
 
-    assert "game 4, tick 17: the " in (message := forged(change))
-    assert cause in message
+    assert "game 4, tick 17: the actions do not give" in forged(change)
+
+
+def test_a_changed_pose_fails_with_its_game_and_tick(forged):
+    message = forged(lambda records: flip(records["chunk"], "poses", (17 * 6 + 4) * 45 + 11))
+    assert "game 4, tick 17: the recorded pose" in message
 
 
 def test_a_changed_result_fails_with_its_game_and_the_true_one(forged, recorded):
@@ -132,7 +138,9 @@ def test_a_changed_result_fails_with_its_game_and_the_true_one(forged, recorded)
         (lambda r: flip(r["chunk"], "checksums", 0), "game 0, tick 0"),
         (lambda r: flip(r["chunk"], "events", EVENT.fields["drone"][1]), "the recorded events"),
         (lambda r: r["chunk"].ClearField("events"), "game 0, tick"),
-        (lambda r: r["chunk"].ticks.pop(), "a chunk record is malformed"),
+        (lambda r: r["chunk"].rows_by_tick.pop(), "a chunk record is malformed"),
+        (lambda r: flip(r["chunk"], "games", 0), "game 0, tick 0: the record and the rules differ"),
+        (lambda r: flip(r["chunk"], "games", 1), "a game that is not in its wave"),
         (lambda r: setattr(r["footer"], "digest", "0"), "its digest"),
         (lambda r: setattr(r["header"], "games", 7), "after 6 of 7 games"),
         (lambda r: r["header"].endings.reverse(), "the endings in its header"),
@@ -198,13 +206,14 @@ def test_what_is_not_a_replay_is_refused_with_the_cause(tmp_path):
         arena.read_replay(tmp_path / "absent")
 
 
-@given(arrays(np.int16, (6, 3, 5)))
-def test_a_series_comes_back_whole_from_its_pieces(values):
-    encoder, decoder, places = Series(3, 5), Series(3, 5), np.arange(3)
-    for piece in (values[:2], values[2:]):  # [ticks, games, width]
-        slots = (places * len(piece) + np.arange(len(piece))[:, None]).ravel()
-        data = encoder.encode(piece.reshape(-1, 5), np.tile(places, len(piece)), slots)
-        assert np.array_equal(decoder.decode(data, places, np.full(3, len(piece))), piece.swapaxes(0, 1).reshape(-1, 5))
+@given(arrays(np.int16, (3, 4, 5)), st.permutations(range(4)))
+def test_a_series_comes_back_whole_from_its_pieces_while_games_change_rows(values, order):
+    encoder, decoder, places = SeriesEncoder(4, 5, capacity=6), SeriesDecoder(4, 5), np.array(order[:3])
+    encoder.add(values[0], None)
+    assert np.array_equal(decoder.decode(encoder.take(), np.arange(4)), values[0])
+    encoder.add(values[1, :3], places)
+    encoder.add(values[2, :3], None)
+    assert np.array_equal(decoder.decode(encoder.take(), np.tile(places, 2)), values[1:, :3].reshape(6, 5))
 
 
 def test_an_interrupted_match_leaves_the_old_replay_and_no_draft(recorded, tmp_path):

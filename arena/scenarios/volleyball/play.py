@@ -17,7 +17,7 @@ from arena.physics.vector import ZERO, Vec3, vec3
 from arena.scenarios.games import action_value
 from arena.scenarios.volleyball.ball_rules import ball_may_be_judged, begin_possession, follow_ball
 from arena.scenarios.volleyball.drone_rules import crowded, first_flying_fault, out_of_bounds
-from arena.scenarios.volleyball.ruling import Log, earliest, record
+from arena.scenarios.volleyball.ruling import PLAY_ON, Log, earliest, record
 from arena.scenarios.volleyball.scenario import Event
 from arena.scenarios.volleyball.state import (
     IRIS,
@@ -34,6 +34,7 @@ from arena.scenarios.volleyball.touch_rules import near_ball
 
 _POST_SPREAD = vec3(0.25, 0.25, 0.1)  # m
 _TOSS_SPREAD = vec3(0.1, 0.1, 0.1)  # m, and m/s
+_BALL, _FLYING = 1, 2  # flags, for the rules that may apply
 
 
 @kernel
@@ -98,7 +99,7 @@ def _fly_and_flag(rally: Block, teams: Block, lanes: int, setup: Setup) -> None:
     """Fly every drone one substep, and the ball wherever nothing can happen. Flag the other lanes."""
     flags = rally.needs_referee
     for lane in range(lanes):
-        flags[lane] = ball_may_be_judged(rally, lane, coast(get_ball(rally, lane), SUBSTEP))
+        flags[lane] = _BALL * ball_may_be_judged(rally, lane, coast(get_ball(rally, lane), SUBSTEP))
     for seat in range(2):
         for index in range(teams.shape[1]):
             drone = teams[seat, index]
@@ -110,19 +111,23 @@ def _fly_and_flag(rally: Block, teams: Block, lanes: int, setup: Setup) -> None:
                     fly(IRIS, drone, lane, False)
             for lane in range(lanes):
                 ball = reframe_ball(coast(get_ball(rally, lane), SUBSTEP), seat)
-                flags[lane] |= out_of_bounds(get3(drone.position, lane), setup) | near_ball(drone, lane, ball)
+                flags[lane] |= _BALL * near_ball(drone, lane, ball)
+                flags[lane] |= _FLYING * out_of_bounds(get3(drone.position, lane), setup)
             for mate in range(index):
                 for lane in range(lanes):
-                    flags[lane] |= crowded(drone, teams[seat, mate], lane)
+                    flags[lane] |= _FLYING * crowded(drone, teams[seat, mate], lane)
     for lane in range(lanes):
         in_play = rally.winner[lane] == UNDECIDED  # a decided rally's ball stays where it was ruled on
         set_ball(rally, lane, coast(get_ball(rally, lane), SUBSTEP if in_play & (flags[lane] == 0) else ZERO))
-        flags[lane] &= in_play
+        flags[lane] = flags[lane] if in_play else 0
 
 
 @subroutine
 def _referee(rally: Block, teams: Block, lane: int, setup: Setup, log: Log) -> None:
-    faults = earliest(first_flying_fault(teams[0], 0, lane, setup), first_flying_fault(teams[1], 1, lane, setup))
+    faults = PLAY_ON
+    if rally.needs_referee[lane] & _FLYING:
+        faults = earliest(first_flying_fault(teams[0], 0, lane, setup), first_flying_fault(teams[1], 1, lane, setup))
+    rally.needs_referee[lane] = 0  # so that a state's checksum does not depend on how tight the cheap tests are
     ruling = follow_ball(rally, teams, lane, setup, log, faults)
     if ruling.at != NEVER:
         rally.winner[lane], rally.culprit[lane] = ruling.winner, ruling.culprit
