@@ -22,7 +22,7 @@ bench: .venv/.development
 	$(BIN)/python benchmarks/grpc_match.py
 
 generate = $(PROTO_BIN)/python -m grpc_tools.protoc -Iproto --python_out=$(1) --pyi_out=$(1) proto/arena/v1/*.proto && \
-	$(PROTO_BIN)/python -m grpc_tools.protoc -Iproto --grpc_python_out=$(1) proto/arena/v1/lobby.proto proto/arena/v1/match.proto
+	$(PROTO_BIN)/python -m grpc_tools.protoc -Iproto --grpc_python_out=$(1) proto/arena/v1/lobby.proto
 
 proto: .venv-proto/.tools
 	$(call generate,.)

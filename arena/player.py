@@ -28,7 +28,7 @@ class Player:
     """Calls a policy and turns whatever it does into a reply. An exception's traceback goes to standard error."""
 
     def __init__(self, agent: Agent, info: MatchInfo) -> None:
-        self._info = info
+        self.info = info
         self._calls = 0
         self._numpy_stream = np.random.MT19937(info.seed)
         if torch := sys.modules.get("torch"):
@@ -43,7 +43,7 @@ class Player:
         if isinstance(answer, Fault):
             return answer
         try:
-            return _as_actions(answer, (len(observation), *self._info.spec.action_shape))
+            return _as_actions(answer, (len(observation), *self.info.spec.action_shape))
         except (TypeError, ValueError, RuntimeError) as error:
             return Fault(Forfeit.MALFORMED_ACTION, str(error))
 
@@ -58,7 +58,7 @@ class Player:
     def _take_over_randomness(self) -> None:
         """On every call, since the opponent may share this process and its global generators."""
         self._calls += 1
-        seed = (self._info.seed + self._calls * 0x9E3779B1) % 2**32
+        seed = (self.info.seed + self._calls * 0x9E3779B1) % 2**32
         set_bit_generator(self._numpy_stream)
         random.seed(seed)
         if torch := sys.modules.get("torch"):

@@ -6,6 +6,7 @@ clients and with asyncio ones, and the faster counts.
 """
 
 import asyncio
+import os
 import statistics
 import sys
 import tempfile
@@ -45,7 +46,7 @@ async def echo_seconds(rows_by_tick: list[int], tick_bytes: int, reply_bytes: in
     command = sys.executable, __file__, client, address, str(tick_bytes), str(reply_bytes)
     processes = [await asyncio.create_subprocess_exec(*command) for _ in range(2)]
     seats = [await streams.get() for _ in processes]
-    payloads = {rows: bytes(rows * tick_bytes) for rows in set(rows_by_tick)}
+    payloads = {rows: os.urandom(rows * tick_bytes) for rows in set(rows_by_tick)}
 
     began = time.perf_counter()
     for rows in rows_by_tick:

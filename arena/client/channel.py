@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import grpc
 
-from arena.wire import CLIENT_OPTIONS, check_address
+from arena.wire.channels import CLIENT_OPTIONS, check_address
 
 Request = TypeVar("Request")
 

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 import grpc
 
-from arena import wire
 from arena.client.channel import Patience, open_channel, stream
 from arena.player import Agent, Player, preserved_randomness
 from arena.v1 import match_pb2
-from arena.v1.match_pb2_grpc import MatchServiceStub
+from arena.v1.match_pb2 import PlayRequest, PlayResponse
+from arena.wire import messages, ticks
+from arena.wire.channels import MATCH_SERVICE
 
 log = logging.getLogger(__name__)
 
@@ -38,14 +39,16 @@ def play_seat(address: str, ticket: str, agent: Agent, *, plaintext: bool = Fals
     Returns None if the match ended or was voided without this seat hearing its result.
     """
     with open_channel(address, plaintext=plaintext) as channel, preserved_randomness():
-        return _Seat(MatchServiceStub(channel), ticket, agent).play()
+        return _Seat(channel, ticket, agent).play()
 
 
 class _Seat:
-    def __init__(self, stub: MatchServiceStub, ticket: str, agent: Agent) -> None:
-        self._stub, self._ticket, self._agent = stub, ticket, agent
+    def __init__(self, channel: grpc.Channel, ticket: str, agent: Agent) -> None:
+        self._play: grpc.StreamStreamMultiCallable[PlayRequest, bytes]
+        self._play = channel.stream_stream(f"/{MATCH_SERVICE}/Play", PlayRequest.SerializeToString)
+        self._ticket, self._agent = ticket, agent
         self._player: Player | None = None
-        self._answered, self._answer = 0, match_pb2.PlayRequest()  # kept so that the policy sees each tick once
+        self._answered, self._answer = 0, PlayRequest()  # kept so that the policy sees each tick once
         self._patience = Patience(seconds=5)
 
     def play(self) -> MatchReport | None:
@@ -58,25 +61,32 @@ class _Seat:
                     return None
 
     def _play_until_cut(self) -> MatchReport | None:
-        claim = match_pb2.PlayRequest(claim=match_pb2.Claim(ticket=self._ticket))
-        with stream(self._stub.Play, claim) as (send, responses):
-            for response in responses:
-                match response.WhichOneof("payload"):
-                    case "briefing":
-                        info, control = wire.decode_briefing(response.briefing), response.briefing.time_control
-                        self._patience = Patience(control.tick_seconds + control.bank_seconds)
-                        player = self._player = self._player or Player(self._agent, info)
-                        send(match_pb2.PlayRequest(ready=match_pb2.Ready()))
-                    case "tick":
-                        tick = response.tick
-                        if tick.sequence != self._answered:
-                            reply = player.act(wire.decode_tick(tick, info.spec))
-                            self._answered, self._answer = tick.sequence, wire.encode_reply(reply, tick.sequence)
-                        send(self._answer)
-                    case "result":
-                        result = response.result
-                        losses = dict(sorted(result.losses_by_ending.items(), key=lambda item: (-item[1], item[0])))
-                        return MatchReport(
-                            result.opponent, result.wins, result.draws, result.losses, losses, result.fault
-                        )
+        with stream(self._play, PlayRequest(claim=match_pb2.Claim(ticket=self._ticket))) as (send, responses):
+            for data in responses:
+                if ticks.is_tick(data):
+                    send(self._answer_to(data))
+                    continue
+                response = PlayResponse.FromString(data)
+                if response.HasField("briefing"):
+                    self._prepare(response.briefing)
+                    send(PlayRequest(ready=match_pb2.Ready()))
+                elif response.HasField("result"):
+                    return _report(response.result)
         return None
+
+    def _prepare(self, briefing: match_pb2.Briefing) -> None:
+        self._patience = Patience(briefing.time_control.tick_seconds + briefing.time_control.bank_seconds)
+        self._player = self._player or Player(self._agent, messages.decode_briefing(briefing))
+
+    def _answer_to(self, data: bytes) -> PlayRequest:
+        assert self._player is not None
+        tick, observation = ticks.decode_tick(data, self._player.info.spec)
+        if tick.sequence != self._answered:
+            self._answer = messages.encode_reply(self._player.act(observation), tick.sequence)
+            self._answered = tick.sequence
+        return self._answer
+
+
+def _report(result: match_pb2.Result) -> MatchReport:
+    losses = dict(sorted(result.losses_by_ending.items(), key=lambda item: (-item[1], item[0])))
+    return MatchReport(result.opponent, result.wins, result.draws, result.losses, losses, result.fault)

@@ -51,6 +51,8 @@ class Referee:
 
     def play(self, replies: Sequence[Reply | None]) -> None:
         """One tick. A seat's reply may be None only if the other's is a fault, which ends the match."""
+        if self._writer:
+            self._writer.send_off()
         actions = np.empty((2, *self.reply_shape), np.int16)
         in_order = True
         for seat, reply in enumerate(replies):

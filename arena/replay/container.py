@@ -32,9 +32,8 @@ class ReplayError(ArenaError):
         return "{}: {}".format(*self.args)
 
 
-def pack(record: bytes) -> bytes:
-    """A serialized ReplayRecord as it stands in the file."""
-    frame = zstandard.ZstdCompressor(compression_params=_COMPRESSION).compress(record)
+def pack(record: ReplayRecord) -> bytes:
+    frame = zstandard.ZstdCompressor(compression_params=_COMPRESSION).compress(record.SerializeToString())
     return _NUMBER.pack(len(frame)) + frame
 
 

@@ -11,9 +11,9 @@ from arena.scenarios import Scenario
 from arena.scenarios.wave import Frame, Wave
 from arena.v1 import replay_pb2
 from arena.v1.replay_pb2 import ReplayRecord
-from arena.wire import encode_scenario
+from arena.wire.messages import encode_scenario
 
-_CHUNK_BYTES = 2**19  # before compression: small enough to stay in the processor's cache
+_CHUNK_BYTES = 2**17  # before compression: small enough to stay in the processor's cache
 
 
 def replay_header(scenario: Scenario, entrants: Sequence[Entrant], games: int) -> replay_pb2.ReplayHeader:

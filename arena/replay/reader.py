@@ -14,7 +14,7 @@ from arena.errors import ArenaError
 from arena.outcome import ACTION_SCALE, DRAW, EVENT, Entrant, Events
 from arena.replay.container import ReplayError
 from arena.replay.records import Chunk, WaveEnd, WaveStart, read_body, read_header
-from arena.wire import decode_spec
+from arena.wire.messages import decode_spec
 
 
 @dataclass(frozen=True)

@@ -46,6 +46,9 @@ class ReplayWriter:
 
     def add(self, frame: Frame) -> None:
         self._encoder.add(frame)
+
+    def send_off(self) -> None:
+        """Call before each step: the agents are then idle, so there is a core to spare for compression."""
         if self._encoder.is_full:
             self._write(self._encoder.chunk())
 
@@ -69,11 +72,10 @@ class ReplayWriter:
         self._draft.unlink(missing_ok=True)
 
     def _write(self, record: ReplayRecord) -> None:
-        data = record.SerializeToString()  # here, so that the thread has next to no need of the interpreter's lock
-        self._later(lambda: self._append(pack(data)))
+        self._later(lambda: self._append(record))
 
-    def _append(self, data: bytes) -> None:
-        self._file.write(data)
+    def _append(self, record: ReplayRecord) -> None:
+        self._file.write(pack(record))
         if hasattr(os, "posix_fadvise"):  # sets the disk going now, so that `finish` has little left to wait for
             os.posix_fadvise(self._file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 

@@ -28,7 +28,7 @@ from arena.runner.jobs import PinnedAgent
 from arena.runner.worker import Pool
 from arena.server import Lobby, Server, Table
 from arena.server.server import ANY_LOOPBACK_PORT
-from arena.wire import check_address
+from arena.wire.channels import check_address
 
 log = logging.getLogger(__name__)
 

@@ -12,7 +12,7 @@ from arena.scenarios import Scenario
 from arena.server.streams import Outbox, read_opening
 from arena.v1 import lobby_pb2, lobby_pb2_grpc
 from arena.v1.lobby_pb2 import JoinRequest, JoinResponse
-from arena.wire import encode_scenario
+from arena.wire.messages import encode_scenario
 
 
 class _Visit(NamedTuple):

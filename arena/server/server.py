@@ -18,10 +18,9 @@ from arena.server.streams import read_opening
 from arena.server.table import Table
 from arena.v1 import lobby_pb2_grpc
 from arena.v1.match_pb2 import PlayRequest
-from arena.wire import SERVER_OPTIONS, check_address
+from arena.wire.channels import MATCH_SERVICE, SERVER_OPTIONS, check_address
 
 ANY_LOOPBACK_PORT = "127.0.0.1:0"
-_MATCH_SERVICE = "arena.v1.MatchService"
 _MAX_STREAMS = 4096
 _FAREWELL_SECONDS = 2  # for last messages to get out
 
@@ -48,8 +47,8 @@ class Server:
         health_pb2_grpc.add_HealthServicer_to_server(self._health, server)
         # Not through the generated code, since tables serialize their own responses.
         play: Any = grpc.stream_stream_rpc_method_handler(self._play, PlayRequest.FromString)
-        server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(_MATCH_SERVICE, {"Play": play})])
-        await self._health.set(_MATCH_SERVICE, health_pb2.HealthCheckResponse.SERVING)
+        server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(MATCH_SERVICE, {"Play": play})])
+        await self._health.set(MATCH_SERVICE, health_pb2.HealthCheckResponse.SERVING)
         if self._lobby:
             lobby_pb2_grpc.add_LobbyServiceServicer_to_server(self._lobby, server)
             await self._health.set("arena.v1.LobbyService", health_pb2.HealthCheckResponse.SERVING)

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 
 import grpc
 
-from arena import wire
 from arena.match.clock import Clock, TimeControl
 from arena.match.referee import Referee
 from arena.match.result import MatchResult
@@ -18,6 +17,7 @@ from arena.player import Reply
 from arena.server.streams import Outbox
 from arena.v1 import match_pb2
 from arena.v1.match_pb2 import PlayRequest, PlayResponse
+from arena.wire import messages, ticks
 
 _CLOCK_CHECK_SECONDS = 0.05
 
@@ -42,7 +42,7 @@ class Table:
     ) -> None:
         self._referee, self._now = referee, now
         self._seats = [
-            _Seat(Clock(control, now()), wire.encode_briefing(terms.info(seat), control.model_dump()))
+            _Seat(Clock(control, now()), messages.encode_briefing(terms.info(seat), control.model_dump()))
             for seat, control in enumerate(controls)
         ]
         self.tickets = tuple(seat.ticket for seat in self._seats)
@@ -107,7 +107,7 @@ class Table:
         self._check_clock(seat)
         match request and request.WhichOneof("payload"):
             case "actions" if request and seat.listening and seat.due:
-                self._settle(seat, wire.decode_actions(request.actions, self._sequence, self._referee.reply_shape))
+                self._settle(seat, messages.decode_actions(request.actions, self._sequence, self._referee.reply_shape))
             case "ready" if seat.outbox and not seat.listening:
                 seat.listening = True
                 if seat.tick is None:
@@ -115,7 +115,7 @@ class Table:
                 elif seat.due:
                     seat.outbox.send(seat.tick)
             case "resignation" if request:
-                self._settle(seat, wire.decode_resignation(request.resignation))
+                self._settle(seat, messages.decode_resignation(request.resignation))
             case kind:
                 sent = f"{kind} out of turn" if kind else "a message that is not part of the protocol"
                 self._settle(seat, Fault(Forfeit.MALFORMED_ACTION, f"sent {sent}"))
@@ -155,7 +155,7 @@ class Table:
         self._sequence += 1
         for index, seat in enumerate(self._seats):
             observation = self._referee.observe(index)
-            seat.tick = wire.encode_tick(observation, self._sequence, seat.clock.bank, seat.clock.latency)
+            seat.tick = ticks.encode_tick(observation, self._sequence, seat.clock.bank, seat.clock.latency)
             seat.reply, seat.due = None, True
             if seat.outbox and seat.listening:
                 seat.outbox.send(seat.tick)

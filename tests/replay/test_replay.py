@@ -34,7 +34,7 @@ def forged(recorded, tmp_path):
         kinds = [record.WhichOneof("payload") for record in records]
         change({kind: getattr(record, kind) for kind, record in zip(kinds, records, strict=True)})
         (tmp_path / "forged.replay").write_bytes(
-            SIGNATURE + b"".join(pack(record.SerializeToString()) for record in records)
+            SIGNATURE + b"".join(map(pack, records))
         )
         with pytest.raises(arena.ArenaError) as refusal:
             arena.verify_replay(tmp_path / "forged.replay")

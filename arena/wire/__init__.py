@@ -1,0 +1,1 @@
+"""The protocol as the server and the client both use it."""

@@ -1,0 +1,66 @@
+"""The Tick message, which carries nearly all of a match's bytes.
+
+Through protobuf its tensors would be copied four times on the way out and three on the way in. So the server writes
+those fields itself, first in the message, and the Python client takes them from there. It is an ordinary protobuf
+message to any other reader.
+"""
+
+import numpy as np
+
+from arena.spec import Observation, Spec
+from arena.v1.match_pb2 import PlayResponse, Tick
+
+_LENGTH_DELIMITED = 2
+_TICK, _STATE, _IMAGE = (
+    number << 3 | _LENGTH_DELIMITED
+    for number in (PlayResponse.TICK_FIELD_NUMBER, Tick.STATE_FIELD_NUMBER, Tick.IMAGES_FIELD_NUMBER)
+)
+
+
+def encode_tick(observation: Observation, sequence: int, bank: float, latency: float) -> bytes:
+    """A serialized PlayResponse."""
+    state = observation.state.ravel().data.cast("B")
+    parts: list[bytes | memoryview] = [_field_start(_STATE, len(state)), state]
+    for image in observation.spec.images:
+        pixels = observation.images[image.name].ravel().data
+        parts += _field_start(_IMAGE, len(pixels)), pixels
+    games, ticks = observation.games.tobytes(), observation.tick.tobytes()
+    rest = Tick(sequence=sequence, games=games, ticks=ticks, bank_seconds=bank, latency_seconds=latency)
+    parts.append(rest.SerializeToString())
+    return b"".join([_field_start(_TICK, sum(map(len, parts))), *parts])
+
+
+def is_tick(response: bytes) -> bool:
+    return response.startswith(bytes([_TICK]))
+
+
+def decode_tick(response: bytes, spec: Spec) -> tuple[Tick, Observation]:
+    """The tick without its tensors, and the observation. That is a copy, which a policy may write to."""
+    body, _ = _split_field(memoryview(response))
+    state, body = _split_field(body)
+    images = {}
+    for image in spec.images:
+        pixels, body = _split_field(body)
+        images[image.name] = np.frombuffer(bytearray(pixels), np.uint8).reshape(-1, *image.shape)
+    tick = Tick.FromString(bytes(body))
+    games, ticks = np.frombuffer(bytearray(tick.games), "<i4"), np.frombuffer(bytearray(tick.ticks), "<i4")
+    values = np.frombuffer(bytearray(state), "<f4").reshape(len(games), spec.state_size)
+    return tick, Observation(spec, games, ticks, values, images)
+
+
+def _field_start(tag: int, length: int) -> bytes:
+    """A one-byte tag, and the length as a varint."""
+    start = [tag]
+    while length > 0x7F:
+        start.append(length & 0x7F | 0x80)
+        length >>= 7
+    return bytes([*start, length])
+
+
+def _split_field(data: memoryview) -> tuple[memoryview, memoryview]:
+    """The content of the field that `data` starts with, and all that follows it."""
+    length, index = data[1] & 0x7F, 1
+    while data[index] & 0x80:
+        length |= (data[index + 1] & 0x7F) << 7 * index
+        index += 1
+    return data[index + 1 : index + 1 + length], data[index + 1 + length :]
