@@ -80,6 +80,7 @@ def compare(games: int, replay: Path) -> tuple[float, float]:
     """Game-ticks a second of the match, and of the echo."""
     result = arena.play_match("volleyball", TRIVIAL, TRIVIAL, games=games, remote=True, replay=replay)
     assert result.forfeits == (0, 0)
+    replay.unlink()
     spec, lengths = result.scenario.spec, result.outcomes["ticks"]
     rows_by_tick = [int((lengths > tick).sum()) for tick in range(lengths.max())]
     sizes = 4 * (2 + spec.state_size), 4 * int(np.prod(spec.action_shape))

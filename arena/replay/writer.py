@@ -15,7 +15,8 @@ from arena.v1 import replay_pb2
 from arena.v1.replay_pb2 import ReplayRecord
 
 DRAFT_SUFFIX = ".draft"
-_MAX_WAITING = 16  # records; beyond that the match waits for the disk
+_SYNC_BYTES = 2 * 2**20  # as the match goes, so that `finish` has little left to wait for
+_MAX_WAITING = 64  # records; beyond that the match waits for the disk
 
 
 def draft_of(replay: Path) -> Path:
@@ -37,6 +38,7 @@ class ReplayWriter:
             raise self._failure(error) from None
         self._thread = ThreadPoolExecutor(1, "replay")
         self._waiting: deque[Future[object]] = deque()
+        self._unsynced = 0
         self._later(lambda: self._file.write(SIGNATURE))
         self._write(ReplayRecord(header=header))
 
@@ -75,9 +77,14 @@ class ReplayWriter:
         self._later(lambda: self._append(record))
 
     def _append(self, record: ReplayRecord) -> None:
-        self._file.write(pack(record))
-        if hasattr(os, "posix_fadvise"):  # sets the disk going now, so that `finish` has little left to wait for
-            os.posix_fadvise(self._file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+        self._unsynced += self._file.write(pack(record))
+        if self._unsynced > _SYNC_BYTES:
+            self._sync()
+
+    def _sync(self) -> None:
+        self._file.flush()
+        os.fsync(self._file.fileno())
+        self._unsynced = 0
 
     def _later(self, work: Callable[[], object]) -> None:
         self._waiting.append(self._thread.submit(work))
@@ -91,8 +98,7 @@ class ReplayWriter:
                 raise self._failure(error) from None
 
     def _publish(self) -> None:
-        self._file.flush()
-        os.fsync(self._file.fileno())
+        self._sync()
         self._file.close()
         self._draft.replace(self._path)
         if os.name == "posix":  # where the new name itself must be flushed

@@ -126,7 +126,8 @@ def _fly_and_flag(rally: Block, teams: Block, lanes: int, setup: Setup) -> None:
 def _referee(rally: Block, teams: Block, lane: int, setup: Setup, log: Log) -> None:
     faults = PLAY_ON
     if rally.needs_referee[lane] & _FLYING:
-        faults = earliest(first_flying_fault(teams[0], 0, lane, setup), first_flying_fault(teams[1], 1, lane, setup))
+        for seat in range(2):
+            faults = earliest(faults, first_flying_fault(teams[seat], seat, lane, setup))
     rally.needs_referee[lane] = 0  # so that a state's checksum does not depend on how tight the cheap tests are
     ruling = follow_ball(rally, teams, lane, setup, log, faults)
     if ruling.at != NEVER:
