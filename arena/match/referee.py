@@ -51,8 +51,6 @@ class Referee:
 
     def play(self, replies: Sequence[Reply | None]) -> None:
         """One tick. A seat's reply may be None only if the other's is a fault, which ends the match."""
-        if self._writer:
-            self._writer.send_off()
         actions = np.empty((2, *self.reply_shape), np.int16)
         in_order = True
         for seat, reply in enumerate(replies):
@@ -62,6 +60,8 @@ class Referee:
                 in_order &= quantize(reply, actions[seat])
         if not in_order:
             actions = actions.take(self._forfeit(replies), axis=1)
+        if self._writer:
+            self._writer.send_off()
         if len(self._wave.live):
             self._wave.step(actions, self._writer.add if self._writer else None)
         while not self.finished and not len(self._wave.live):

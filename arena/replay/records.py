@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from arena.outcome import EVENT, NEITHER, Events, Outcomes, outcome_dtype
 from arena.replay.container import MAX_RECORD_BYTES, ReplayError, read_records
-from arena.replay.series import SeriesDecoder
+from arena.replay.series import Series
 from arena.scenarios.wave import MAX_WAVE_GAMES
 from arena.v1 import replay_pb2
 from arena.v1.replay_pb2 import ReplayFooter, ReplayHeader
@@ -92,8 +92,8 @@ class _WaveDecoder:
         action_size, pose_size = prod(self._action_shape), sum(prod(field.shape) for field in header.poses)
         tick_bytes = 2 * count * (2 * action_size + pose_size)
         _expect(0 < count <= MAX_WAVE_GAMES and tick_bytes <= MAX_RECORD_BYTES, "its size is out of range")
-        self._actions = [SeriesDecoder(count, action_size) for _ in range(2)]
-        self._poses = SeriesDecoder(count, pose_size)
+        self._actions = [Series(count, action_size) for _ in range(2)]
+        self._poses = Series(count, pose_size)
         poses = self._poses.decode(start.poses, np.arange(count))
         self.start = WaveStart(start.first_game, np.array(start.seeds, np.uint64), poses)
 

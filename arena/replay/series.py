@@ -7,34 +7,28 @@ from arena.physics.compiler import kernel
 from arena.physics.lanes import Rows
 
 
-class SeriesEncoder:
-    """Codes one wave's poses, or one seat's actions, tick by tick. It holds `capacity` rows between two `take`s."""
+class Series:
+    """One wave's poses, or one seat's actions, coded or decoded a piece at a time and in order.
 
-    def __init__(self, games: int, width: int, capacity: int) -> None:
-        self._previous = np.zeros((games, width), np.int16)
-        self._planes, self._length = np.empty((2, capacity * width), np.uint8), 0
-
-    def add(self, values: NDArray[np.int16], old_rows: Rows | None) -> None:
-        """`old_rows` has each game's row in the last values, if any has moved. `values` must not change afterwards."""
-        previous = self._previous if old_rows is None else self._previous.take(old_rows, axis=0)
-        if values.size != previous.size or self._length + values.size > self._planes.shape[1]:
-            raise ValueError("these rows do not fit the series")
-        _encode(values.ravel(), previous.ravel(), self._planes, self._length)
-        self._previous, self._length = values, self._length + values.size
-
-    def take(self) -> bytes:
-        length, self._length = self._length, 0
-        return b"".join([plane[:length].data for plane in self._planes])
-
-
-class SeriesDecoder:
-    """Takes a wave's pieces in order."""
+    Row r of a piece is of the game at `places[r]` in the wave.
+    """
 
     def __init__(self, games: int, width: int) -> None:
         self._latest = np.zeros((games, width), np.int16)
 
-    def decode(self, data: bytes, places: NDArray[np.intp]) -> NDArray[np.int16]:
-        """Row r is of the game at `places[r]` in the wave. Raises ValueError if they and the data do not fit it."""
+    def encode(self, ticks: list[NDArray[np.int16]], places: Rows) -> bytes:
+        """The piece's rows are those of `ticks`, one after another."""
+        games, width = self._latest.shape
+        values = np.concatenate([self._latest, *(tick.reshape(len(tick), width) for tick in ticks)])
+        latest_rows, previous_rows = np.arange(games), np.empty_like(places)
+        _link(places, latest_rows, previous_rows)
+        self._latest = values.take(latest_rows, axis=0)
+        planes = np.empty((2, len(places) * width), np.uint8)
+        _encode(values[games:].ravel(), values.take(previous_rows, axis=0).ravel(), planes)
+        return planes.tobytes()
+
+    def decode(self, data: bytes, places: Rows) -> NDArray[np.int16]:
+        """Raises ValueError if the places and the data do not fit the wave."""
         games, width = self._latest.shape
         if places.max(initial=0) >= games:
             raise ValueError("it has a game that is not in its wave")
@@ -44,18 +38,21 @@ class SeriesDecoder:
 
 
 @kernel
-def _encode(values: NDArray[np.int16], previous: NDArray[np.int16], planes: NDArray[np.uint8], first: int) -> None:
-    low, high = planes[0, first:], planes[1, first:]
-    for index in range(len(values)):
-        change = np.int16(values[index] - previous[index])
-        folded = np.uint16((change << 1) ^ (change >> 15))
-        low[index], high[index] = np.uint8(folded), np.uint8(folded >> 8)
+def _link(places: Rows, latest_rows: Rows, previous_rows: Rows) -> None:
+    for row, place in enumerate(places):
+        previous_rows[row], latest_rows[place] = latest_rows[place], len(latest_rows) + row
 
 
 @kernel
-def _decode(
-    planes: NDArray[np.uint8], places: NDArray[np.intp], latest: NDArray[np.int16], values: NDArray[np.int16]
-) -> None:
+def _encode(values: NDArray[np.int16], previous: NDArray[np.int16], planes: NDArray[np.uint8]) -> None:
+    for index in range(len(values)):
+        change = np.int16(values[index] - previous[index])
+        folded = np.uint16((change << 1) ^ (change >> 15))
+        planes[0, index], planes[1, index] = np.uint8(folded), np.uint8(folded >> 8)
+
+
+@kernel
+def _decode(planes: NDArray[np.uint8], places: Rows, latest: NDArray[np.int16], values: NDArray[np.int16]) -> None:
     for row, place in enumerate(places):
         for column in range(values.shape[1]):
             folded = np.int32(planes[0, row, column]) | np.int32(planes[1, row, column]) << 8

@@ -1,10 +1,11 @@
-"""Records a match as it is played. Compression and the disk are left to a thread of the writer's own."""
+"""Records a match as it is played. Coding, compression and the disk are left to a thread of the writer's own."""
 
 import os
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from arena.errors import ArenaError
@@ -15,6 +16,7 @@ from arena.v1 import replay_pb2
 from arena.v1.replay_pb2 import ReplayRecord
 
 DRAFT_SUFFIX = ".draft"
+_CHUNK_BYTES = 2**17  # before compression: small enough to stay in the processor's cache
 _SYNC_BYTES = 2 * 2**20  # as the match goes, so that `finish` has little left to wait for
 _MAX_WAITING = 64  # records; beyond that the match waits for the disk
 
@@ -38,30 +40,33 @@ class ReplayWriter:
             raise self._failure(error) from None
         self._thread = ThreadPoolExecutor(1, "replay")
         self._waiting: deque[Future[object]] = deque()
-        self._unsynced = 0
+        self._frames: list[Frame] = []
+        self._frame_bytes = self._unsynced = 0
         self._later(lambda: self._file.write(SIGNATURE))
-        self._write(ReplayRecord(header=header))
+        self._write(lambda: ReplayRecord(header=header))
 
     def begin_wave(self, wave: Wave) -> None:
         self._encoder = WaveEncoder(wave)
-        self._write(self._encoder.start())
+        self._write(self._encoder.start)
 
     def add(self, frame: Frame) -> None:
-        self._encoder.add(frame)
+        """The frame's arrays must not change afterwards."""
+        self._frames.append(frame)
+        self._frame_bytes += frame.actions.nbytes + frame.poses.nbytes
 
-    def send_off(self) -> None:
-        """Call before each step: the agents are then idle, so there is a core to spare for compression."""
-        if self._encoder.is_full:
-            self._write(self._encoder.chunk())
+    def send_off(self, at_least: int = _CHUNK_BYTES) -> None:
+        """Call just before each step. The agents are idle and the interpreter is free, so the thread gets on best."""
+        if self._frame_bytes >= at_least:
+            self._write(partial(self._encoder.chunk, self._frames))
+            self._frames, self._frame_bytes = [], 0
 
     def end_wave(self) -> None:
-        if self._encoder.rows:
-            self._write(self._encoder.chunk())
-        self._write(self._encoder.end())
+        self.send_off(at_least=1)
+        self._write(self._encoder.end)
 
     def finish(self, digest: str) -> None:
         """Blocks until the file is safe."""
-        self._write(ReplayRecord(footer=replay_pb2.ReplayFooter(digest=digest)))
+        self._write(lambda: ReplayRecord(footer=replay_pb2.ReplayFooter(digest=digest)))
         self._settle(0)  # nothing is published if an earlier write failed
         self._later(self._publish)
         self._settle(0)
@@ -73,8 +78,8 @@ class ReplayWriter:
             self._file.close()
         self._draft.unlink(missing_ok=True)
 
-    def _write(self, record: ReplayRecord) -> None:
-        self._later(lambda: self._append(record))
+    def _write(self, make: Callable[[], ReplayRecord]) -> None:
+        self._later(lambda: self._append(make()))
 
     def _append(self, record: ReplayRecord) -> None:
         self._unsynced += self._file.write(pack(record))

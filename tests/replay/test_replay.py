@@ -12,7 +12,7 @@ import arena
 from arena.match.local import play_local
 from arena.outcome import EVENT
 from arena.replay.container import MAGIC, SIGNATURE, pack, read_records
-from arena.replay.series import SeriesDecoder, SeriesEncoder
+from arena.replay.series import Series
 from arena.scenarios import load_scenario
 from tests.support import agents
 from tests.support.matches import make_terms
@@ -33,9 +33,7 @@ def forged(recorded, tmp_path):
         records = list(read_records(recorded[0]))
         kinds = [record.WhichOneof("payload") for record in records]
         change({kind: getattr(record, kind) for kind, record in zip(kinds, records, strict=True)})
-        (tmp_path / "forged.replay").write_bytes(
-            SIGNATURE + b"".join(map(pack, records))
-        )
+        (tmp_path / "forged.replay").write_bytes(SIGNATURE + b"".join(map(pack, records)))
         with pytest.raises(arena.ArenaError) as refusal:
             arena.verify_replay(tmp_path / "forged.replay")
         return str(refusal.value)
@@ -206,14 +204,12 @@ def test_what_is_not_a_replay_is_refused_with_the_cause(tmp_path):
         arena.read_replay(tmp_path / "absent")
 
 
-@given(arrays(np.int16, (3, 4, 5)), st.permutations(range(4)))
-def test_a_series_comes_back_whole_from_its_pieces_while_games_change_rows(values, order):
-    encoder, decoder, places = SeriesEncoder(4, 5, capacity=6), SeriesDecoder(4, 5), np.array(order[:3])
-    encoder.add(values[0], None)
-    assert np.array_equal(decoder.decode(encoder.take(), np.arange(4)), values[0])
-    encoder.add(values[1, :3], places)
-    encoder.add(values[2, :3], None)
-    assert np.array_equal(decoder.decode(encoder.take(), np.tile(places, 2)), values[1:, :3].reshape(6, 5))
+@given(arrays(np.int16, (12, 5)), arrays(np.intp, 12, elements=st.integers(0, 2)))
+def test_a_series_comes_back_whole_from_its_pieces(values, places):
+    encoder, decoder = Series(3, 5), Series(3, 5)
+    for rows in (slice(4), slice(4, 12)):
+        data = encoder.encode(np.split(values[rows], 2), places[rows])
+        assert np.array_equal(decoder.decode(data, places[rows]), values[rows])
 
 
 def test_an_interrupted_match_leaves_the_old_replay_and_no_draft(recorded, tmp_path):
