@@ -20,7 +20,7 @@ import numpy as np
 
 import arena
 
-REPEATS = 5
+REPEATS = 11
 METHOD = "/Echo/Play"
 TRIVIAL = f"{Path(__file__).parent / 'trivial.py'}:Trivial"
 
