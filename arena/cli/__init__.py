@@ -1,5 +1,6 @@
 """The `arena` command. Each subcommand imports what it needs when it runs, so that `--help` is quick."""
 
+import io
 import signal
 import sys
 
@@ -22,6 +23,8 @@ app.add_typer(replay.app, name="replay")
 
 def main() -> None:
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))  # to stop as tidily as on Ctrl-C
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # an entrant's name may lie outside the terminal's encoding
     try:
         app(prog_name="arena")
     except ArenaError as error:

@@ -109,6 +109,8 @@ def _read_toml(path: Path) -> dict[str, Any]:
 def _syntax_hint(line: str) -> str:
     if line.lstrip().startswith("["):
         return "Head each stage with [[stage]] and each entrant with [[entrant]]. [settings] and [clock] come once."
+    if "\N{NO-BREAK SPACE}" in line:
+        return "This line has a no-break space, as pasted text often does. Type its spaces again."
     if "\\" in line:
         return "Write a path with forward slashes, or inside 'single quotes'."
     return 'Write key = value, each key once in its table, with text inside "straight quotes" and 0.5 for a half.'

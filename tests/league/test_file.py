@@ -43,6 +43,11 @@ def test_a_file_as_notepad_saves_it_reads_the_same(tmp_path):
     assert read(tmp_path, GOOD, "utf-8-sig", "\r\n") == read(tmp_path, GOOD)
 
 
+@pytest.mark.parametrize("name", ["Team\u00a0One", "👩\u200d🚀", "队\u3000伍", "<b>=1+1"])
+def test_a_name_may_be_anything_that_prints(tmp_path, name):
+    assert name in read(tmp_path, GOOD.replace("Équipe", name)).entries
+
+
 @pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
 def test_another_encoding_is_refused_with_the_fix(tmp_path, encoding):
     with pytest.raises(arena.ArenaError, match="Save it again with the encoding UTF-8"):
@@ -60,6 +65,7 @@ def test_another_encoding_is_refused_with_the_fix(tmp_path, encoding):
         ('name = "Spring"\n', "", "the key 'name' is missing. Add the league's title"),
         ('"volleyball"', '"volleybal"', "Did you mean 'volleyball'?"),
         ('"volleyball"', "volleyball", "scenario = volleyball\nWrite key = value"),
+        ("games = 16", "games\u00a0= 16", "no-break space"),
         ('"Spring"', "“Spring”", "straight quotes"),
         ("team_size = 1", "team-size = 1", "[settings]: there is no key 'team-size'. Did you mean 'team_size'?"),
         ("team_size = 1", "team_size = 2", "[settings]: 'team_size' should be 1, 3 or 6, not 2."),

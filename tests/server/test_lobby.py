@@ -20,7 +20,7 @@ ALPHA = Entrant("alpha", "1")
 
 
 @pytest.fixture
-async def served():
+async def served(one_loop):
     changed = asyncio.Queue()
 
     async def authenticate(token):
@@ -96,7 +96,7 @@ async def test_a_refused_agent_is_told_why(served, options, message, monkeypatch
 
 
 @pytest.mark.anyio
-async def test_a_league_that_has_stopped_is_reported_as_out_of_reach():
+async def test_a_league_that_has_stopped_is_reported_as_out_of_reach(one_loop):
     async with Server() as server:
         pass
     with pytest.raises(arena.ArenaError, match="Cannot reach a league at"):

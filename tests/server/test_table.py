@@ -19,7 +19,7 @@ from tests.support.matches import make_terms
 from tests.support.server import HandClient, Relay, channel_to, open_table
 from tests.support.tug import Tug
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.usefixtures("one_loop")]
 
 QUICK = {"tick_seconds": 0.2, "bank_seconds": 0.5}
 
@@ -35,7 +35,6 @@ async def dial():
     yield dial
     for client in clients:
         await client.channel.close()
-    await asyncio.sleep(0.02)  # gRPC reports the last cancellations to this loop, which is about to close
 
 
 def seat(address, ticket, agent=hover):
