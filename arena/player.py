@@ -1,5 +1,6 @@
 """One seat's policy during one match. In-process and connected agents both play through this, and so play alike."""
 
+import inspect
 import random
 import sys
 from collections.abc import Callable, Iterator
@@ -21,7 +22,12 @@ Reply: TypeAlias = NDArray[np.float32] | Fault
 
 
 def build(agent: Agent, info: MatchInfo) -> Policy:
-    return agent(info) if isinstance(agent, type) else agent
+    """A class, or a partial of one, is given the match's description unless it takes no arguments."""
+    if not isinstance(agent.func if isinstance(agent, partial) else agent, type):
+        return agent
+    make: Callable[..., Policy] = agent
+    positional = [each for each in inspect.signature(make).parameters.values() if each.kind < each.KEYWORD_ONLY]
+    return make(info) if positional else make()
 
 
 class Player:
@@ -44,25 +50,28 @@ class Player:
             return answer
         try:
             return _as_actions(answer, (len(observation), *self.info.spec.action_shape))
-        except (TypeError, ValueError, RuntimeError) as error:
+        except Exception as error:
             return Fault(Forfeit.MALFORMED_ACTION, str(error))
 
     def _call(self, function: Callable[[Any], Any], argument: object) -> Any:
-        self._take_over_randomness()
+        # On every call, since the opponent may share this process and its global generators.
+        self._calls += 1
+        seed_globals(self._numpy_stream, (self.info.seed + self._calls * 0x9E3779B1) % 2**32)
         try:
             return function(argument)
-        except (Exception, SystemExit) as error:
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
             print(agent_traceback(error), file=sys.stderr)
             return Fault(Forfeit.CRASH, f"{type(error).__name__}: {error}")
 
-    def _take_over_randomness(self) -> None:
-        """On every call, since the opponent may share this process and its global generators."""
-        self._calls += 1
-        seed = (self.info.seed + self._calls * 0x9E3779B1) % 2**32
-        set_bit_generator(self._numpy_stream)
-        random.seed(seed)
-        if torch := sys.modules.get("torch"):
-            torch.default_generator.manual_seed(seed)
+
+def seed_globals(numpy_stream: np.random.BitGenerator, seed: int) -> None:
+    """Numpy is given a stream to go on with, which is quicker than seeding it."""
+    set_bit_generator(numpy_stream)
+    random.seed(seed)
+    if torch := sys.modules.get("torch"):
+        torch.default_generator.manual_seed(seed)
 
 
 @contextmanager
@@ -85,7 +94,8 @@ def preserved_randomness() -> Iterator[None]:
 def _as_actions(answer: Any, shape: tuple[int, ...]) -> NDArray[np.float32]:
     if hasattr(answer, "detach"):  # a torch tensor, on any device
         answer = answer.detach().cpu()
-    actions = np.asarray(answer)
+        answer = answer.float() if answer.element_size() == 2 else answer  # numpy has no bfloat16
+    actions = np.asarray(answer).copy()  # the policy may fill the same array for the other seat next
     if actions.dtype.kind not in "fiub":
         raise TypeError(f"expected an array of real numbers of shape {shape}, got {type(answer).__name__}")
     if actions.shape != shape:

@@ -94,6 +94,9 @@ class Observation:
     def __len__(self) -> int:
         return len(self.games)
 
+    def __contains__(self, name: str) -> bool:
+        return name in self.spec.shapes
+
     def __getitem__(self, name: str) -> NDArray[Any]:
         """The named field or image, [rows, *shape], as a view."""
         if name in self.spec.columns:

@@ -22,7 +22,9 @@ app.add_typer(replay.app, name="replay")
 
 
 def main() -> None:
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))  # to stop as tidily as on Ctrl-C
+    for stop in (each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")):
+        if signal.getsignal(stop) == signal.SIG_DFL:  # and not ignored, as under nohup
+            signal.signal(stop, signal.default_int_handler)  # to stop as tidily as on Ctrl-C
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # an entrant's name may lie outside the terminal's encoding
     try:

@@ -19,13 +19,12 @@ def verify(
 
     show_log()
     replays = games = failures = 0
-    for path in paths:
-        for finding in audit(path):
-            if isinstance(finding, int):
-                replays, games = replays + 1, games + finding
-            else:
-                failures += 1
-                print(f"FAILED {finding}", flush=True)
+    for finding in (finding for path in paths for finding in audit(path)):
+        if finding.failure:
+            failures += 1
+            print(f"FAILED {finding.failure}", flush=True)
+        else:
+            replays, games = replays + 1, games + finding.games
     print(f"Verified {games} games in {replays} replays." + (f" {failures} failed." if failures else ""))
     if failures:
         raise Exit(1)

@@ -57,7 +57,8 @@ class _Seat:
                 return self._play_until_cut()
             except grpc.RpcError as error:
                 if not self._patience.retry(error):
-                    log.warning("Lost the match: %s", error.details())
+                    lost = error.code() == grpc.StatusCode.UNAVAILABLE
+                    log.warning("Left a match without its result: %s", "no connection" if lost else error.details())
                     return None
 
     def _play_until_cut(self) -> MatchReport | None:

@@ -1,58 +1,69 @@
-"""Checking a league's log against its replays."""
+"""Verifying replays, and a league's log against its replays."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import ParamSpec
+from typing import NamedTuple
 
 from arena.errors import ArenaError
 from arena.league.log import LoggedMatch
-from arena.league.store import FILE_NAME, Store, game_rows
+from arena.league.store import FILE_NAME, GameRow, Store, game_rows
 from arena.match.result import MatchResult
 from arena.outcome import Entrant
 from arena.replay.container import SUFFIX, ReplayError
-from arena.replay.verify import verify_replay
-
-Arguments = ParamSpec("Arguments")
+from arena.replay.verify import Verified, verify_replay
 
 
-def audit(path: Path) -> Iterator[int | ArenaError]:
-    """Verify a replay, a folder of replays, or a league's folder. Yields each replay's games, or what is wrong."""
+class Finding(NamedTuple):
+    games: int  # that were verified
+    failure: str | None = None
+
+
+class _Claim(NamedTuple):
+    """What a league's log says of one match."""
+
+    match: LoggedMatch
+    entrants: tuple[Entrant, Entrant]
+    games: list[GameRow]
+
+
+def audit(path: Path) -> Iterator[Finding]:
+    """A finding for each replay: one file, a folder of them, or every match of a league's folder."""
+    for replay, claim in _replays(path):
+        try:
+            verified = verify_replay(replay)
+            if claim:
+                _compare(replay, claim, verified)
+        except ArenaError as error:
+            yield Finding(0, str(error))
+        else:
+            yield Finding(len(verified.outcomes))
+
+
+def _replays(path: Path) -> Iterator[tuple[Path, _Claim | None]]:
     if (path / FILE_NAME).is_file():
         with Store(path) as store:
             with store.transaction():
                 entrants, matches = [each.entrant for each in store.entrants()], store.matches()
-            yield from (_attempt(_audit_match, store, path, match, entrants) for match in matches)
+            for match in matches:
+                first, second = (entrants[seat] for seat in match.pairing.seats)
+                yield path / match.replay, _Claim(match, (first, second), store.games(match.pairing.number))
     elif not path.is_dir():
-        yield _attempt(_audit_file, path)
+        yield path, None
     elif files := sorted(path.glob(f"*{SUFFIX}")):
-        yield from (_attempt(_audit_file, file) for file in files)
+        yield from ((file, None) for file in files)
     else:
-        yield ArenaError(f"{path} holds neither a league nor any {SUFFIX} file.")
+        raise ArenaError(f"{path} holds neither a league nor any {SUFFIX} file.")
 
 
-def _attempt(check: Callable[Arguments, int], *args: Arguments.args, **kwargs: Arguments.kwargs) -> int | ArenaError:
-    try:
-        return check(*args, **kwargs)
-    except ArenaError as error:
-        return error
-
-
-def _audit_file(path: Path) -> int:
-    return len(verify_replay(path).outcomes)
-
-
-def _audit_match(store: Store, folder: Path, match: LoggedMatch, entrants: list[Entrant]) -> int:
-    path, number = folder / match.replay, match.pairing.number
-    replay = verify_replay(path)
-    seated = entrants[match.pairing.seats[0]], entrants[match.pairing.seats[1]]
-    result = MatchResult(replay.scenario, seated, replay.outcomes, (None, None), 0, replay.digest)
+def _compare(path: Path, claim: _Claim, replay: Verified) -> None:
+    match = claim.match
+    result = MatchResult(replay.scenario, claim.entrants, replay.outcomes, (None, None), 0, replay.digest)
     for what, logged, replayed in (
-        ("entrants", seated, replay.entrants),
+        ("entrants", claim.entrants, replay.entrants),
         ("digest", match.digest, replay.digest),
         ("score", (match.games, match.wins, match.draws), (result.games, result.wins, result.draws)),
         ("forfeits", match.forfeits, result.forfeits),
-        ("games", store.games(number), game_rows(result)),
+        ("games", claim.games, game_rows(result)),
     ):
         if logged != replayed:
-            raise ReplayError(path, f"the league's log of match {number} differs from this replay in the {what}")
-    return result.games
+            raise ReplayError(path, f"the league's log of match {match.pairing.number} differs from it in the {what}")

@@ -18,7 +18,7 @@ from arena.league.log import check_label
 from arena.match.clock import TimeControl
 from arena.match.terms import MAX_GAMES
 from arena.policies import AgentReference
-from arena.scenarios import Scenario, load_scenario
+from arena.scenarios import NAMES, Scenario, load_scenario
 from arena.validation import Settings
 
 
@@ -141,15 +141,12 @@ def _league(values: dict[str, Any], folder: Path) -> League:
 
 def _check_placement(values: dict[str, Any]) -> None:
     """In TOML a key belongs to the table above it, which is easily missed when a line is added."""
-    if isinstance(values.get("scenario"), str):
-        for key in values.keys() & type(load_scenario(values["scenario"])).model_fields:
-            raise ArenaError(f"'{key}' belongs under [settings].")
-    for key in values.keys() & TimeControl.model_fields:
-        raise ArenaError(f"'{key}' belongs under [clock].")
-    for table in ("settings", "clock"):
-        if isinstance(values.get(table), dict):
-            for key in values[table].keys() & _TopLevel.model_fields:
-                raise ArenaError(f"[{table}]: '{key}' belongs at the top of the file, above every table.")
+    settings = {key for name in NAMES for key in load_scenario(name).model_dump()}
+    for table, keys in (("settings", settings), ("clock", set(TimeControl.model_fields))):
+        if strays := values.keys() & keys:
+            raise ArenaError(f"'{min(strays)}' belongs under [{table}].")
+        if isinstance(values.get(table), dict) and (strays := values[table].keys() & _TopLevel.model_fields):
+            raise ArenaError(f"[{table}]: '{min(strays)}' belongs at the top of the file, above every table.")
 
 
 def _stage(table: dict[str, Any], where: str) -> Stage:

@@ -1,16 +1,17 @@
 """A league's folder: the store, the replays and the tokens to hand out."""
 
+import hashlib
 import os
+import re
 import secrets
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from urllib.parse import quote
 
 from arena.errors import ArenaError
 from arena.league.file import League
-from arena.league.store import Store
+from arena.league.store import Identity, Store
 from arena.replay.container import SUFFIX
 from arena.replay.writer import DRAFT_SUFFIX
 
@@ -34,8 +35,10 @@ def open_to_run(folder: Path, league: League) -> Iterator[Store]:
     except OSError as error:
         raise ArenaError(f"Cannot make the league's folder {folder}: {error.strerror}.") from None
     with _exclusive(folder), Store(folder, writable=True) as store:
-        _check_comparable(store, league, folder)
-        store.set_identity(league.name, league.scenario)
+        sport, formats = league.scenario, [stage.format for stage in league.stages]
+        identity = Identity(league.name, sport.name, sport.rules_version, sport.model_dump(), formats)
+        _check_comparable(store, league, identity, folder)
+        store.set_identity(identity)
         for draft in (folder / REPLAYS).glob(f"*{DRAFT_SUFFIX}"):
             draft.unlink()
         yield store
@@ -46,7 +49,7 @@ def issue_tokens(folder: Path, store: Store, league: League) -> list[Path]:
     written, holders = [], store.token_holders()
     for name, entry in league.entries.items():
         if entry.is_remote and name not in holders:
-            token, path = new_token(), folder / TOKENS / f"{quote(name, safe='')[:200]}.token"
+            token, path = new_token(), folder / TOKENS / _token_file(name)
             try:
                 path.parent.mkdir(mode=0o700, exist_ok=True)
                 with open(path, "w", opener=lambda file, flags: os.open(file, flags, 0o600)) as file:
@@ -71,18 +74,25 @@ def _exclusive(folder: Path) -> Iterator[None]:
         yield
 
 
-def _check_comparable(store: Store, league: League, folder: Path) -> None:
-    stored, scenario = store.identity(), league.scenario
-    if stored is None or not store.matches():
+def _token_file(name: str) -> str:
+    """The name itself where that is safe in a path, and otherwise its letters and a hash."""
+    slug = re.sub(r"[^\w-]+", "-", name).strip("-")[:40]
+    return f"{slug}.token" if slug == name else f"{slug}-{hashlib.sha256(name.encode()).hexdigest()[:8]}.token"
+
+
+def _check_comparable(store: Store, league: League, identity: Identity, folder: Path) -> None:
+    stored, played_stages = store.identity(), sorted({match.pairing.stage for match in store.matches()})
+    if stored is None or not played_stages:
         return
-    settings = scenario.model_dump()
     # A setting that is newer than the store had its default then.
-    old_settings = {key: field.default for key, field in type(scenario).model_fields.items()} | stored.settings
+    old_settings = {key: field.default for key, field in type(league.scenario).model_fields.items()} | stored.settings
+    formats = dict(enumerate(identity.formats))
     for what, old, new in (
-        ("'name'", stored.name, league.name),
-        ("'scenario'", stored.scenario, scenario.name),
-        ("the rules' version", stored.rules_version, scenario.rules_version),
-        *((f"the setting '{key}'", old_settings[key], settings[key]) for key in settings),
+        ("'name'", stored.name, identity.name),
+        ("'scenario'", stored.scenario, identity.scenario),
+        ("the rules' version", stored.rules_version, identity.rules_version),
+        *((f"the setting '{key}'", old_settings[key], value) for key, value in identity.settings.items()),
+        *((f"[[stage]] {stage + 1}", stored.formats[stage], formats.get(stage)) for stage in played_stages),
     ):
         if old != new:
             raise ArenaError(

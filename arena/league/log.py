@@ -15,13 +15,12 @@ _MAX_LABEL = 64  # characters
 _JOINERS = dict.fromkeys([0x200C, 0x200D])  # invisible, but part of some scripts and emoji
 
 
-def check_label(text: str, what: str) -> str:
+def check_label(text: str, what: str) -> None:
     """Names and versions are shown in tables and logs. Raises ArenaError for one that would garble them."""
     shown = unicodedata.normalize("NFKC", text).translate(_JOINERS)  # every kind of space becomes a plain one
     if not 0 < len(text) <= _MAX_LABEL or not shown.isprintable() or not shown or shown != shown.strip():
         rule = f"1 to {_MAX_LABEL} printable characters, with no space at either end"
         raise ArenaError(f"{what} must be {rule}, not {text[: 2 * _MAX_LABEL]!r}.")
-    return text
 
 
 class Enrolment(NamedTuple):

@@ -10,29 +10,33 @@ from arena.league.log import Enrolment, LoggedMatch, Pairing, Points
 
 
 class Schedule:
-    """A match is booked, then recorded or cancelled. Each booking takes the lowest number that is free.
+    """A match is booked, and then recorded or cancelled. Each booking takes the lowest number that is free.
 
-    With a `lag`, pairing n sees exactly the results up to n − lag and the pairings before n. It then does not matter
-    in what order matches finish, or whether the league was stopped and resumed.
+    With a `lag`, pairing n sees exactly the results up to n − lag. It then does not matter in what order matches
+    finish, or whether the league was stopped and resumed with its `unplayed` bookings.
     """
 
     def __init__(
-        self, stages: Sequence[Stage], log: Iterable[LoggedMatch], seed: int | None, lag: int | None = None
+        self,
+        stages: Sequence[Stage],
+        log: Iterable[LoggedMatch],
+        unplayed: Iterable[Pairing],
+        seed: int | None,
+        lag: int | None = None,
     ) -> None:
         self._stages, self._seed, self._lag = stages, seed, lag
-        self._pairings: dict[int, Pairing] = {}  # booked or recorded
-        self._unseen: dict[int, LoggedMatch] = {}  # recorded, and not yet shown to the formats
-        self._seen_through = 0
-        self._results = Points()
+        self._taken: set[int] = set()
+        self._next = 1
         self._stage_meetings: defaultdict[int, Counter[Pair]] = defaultdict(Counter)
         self._league_meetings: Counter[Pair] = Counter()
-        self._next = 1
+        self._results = Points()
+        self._unseen: dict[int, LoggedMatch] = {}  # recorded, and held back by the lag
+        self._seen_through = 0
         for match in log:
-            self._pairings[match.pairing.number] = match.pairing
-            if lag is None:
-                self._count(match.pairing, 1)
+            self._take(match.pairing)
             self.record(match)
-        self._skip_taken_numbers()
+        for pairing in unplayed:
+            self._take(pairing)
 
     def remaining(self, stage: int, entrants: Sequence[Enrolment]) -> int | None:
         """How many pairings this stage has yet to book; None if it never ends."""
@@ -48,16 +52,14 @@ class Schedule:
         if choice is None:
             return None
         seats = choice.pair if rng.random() < 0.5 else choice.pair[::-1]  # of an odd number of games, seat 0 opens more
-        pairing = self._pairings[number] = Pairing(number, stage, seats, choice.reason)
-        if self._lag is None:
-            self._count(pairing, 1)
-        self._skip_taken_numbers()
+        pairing = Pairing(number, stage, seats, choice.reason)
+        self._take(pairing)
         return pairing
 
     def cancel(self, pairing: Pairing) -> None:
-        """Free the number of a match that never began. There is no need to with a lag, where nobody goes offline."""
-        del self._pairings[pairing.number]
+        """Free the number of a match that will not be played."""
         self._count(pairing, -1)
+        self._taken.remove(pairing.number)
         self._next = min(self._next, pairing.number)
 
     def record(self, match: LoggedMatch) -> None:
@@ -75,10 +77,10 @@ class Schedule:
             self._results.add(self._unseen.pop(self._seen_through))
         return True
 
-    def _skip_taken_numbers(self) -> None:
-        while self._next in self._pairings:
-            if self._lag is not None:  # counted in the order of their numbers, whichever were in the log already
-                self._count(self._pairings[self._next], 1)
+    def _take(self, pairing: Pairing) -> None:
+        self._count(pairing, 1)
+        self._taken.add(pairing.number)
+        while self._next in self._taken:
             self._next += 1
 
     def _count(self, pairing: Pairing, change: int) -> None:

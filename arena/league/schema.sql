@@ -4,7 +4,8 @@ CREATE TABLE league (
     name TEXT NOT NULL,
     scenario TEXT NOT NULL,
     rules_version INTEGER NOT NULL,
-    settings TEXT NOT NULL -- a JSON object
+    settings TEXT NOT NULL, -- a JSON object
+    formats TEXT NOT NULL -- a JSON array, by stage
 );
 
 CREATE TABLE entrants (
@@ -18,6 +19,15 @@ CREATE TABLE entrants (
 CREATE TABLE tokens (
     name TEXT PRIMARY KEY,
     sha256 BLOB NOT NULL UNIQUE
+);
+
+-- Matches that have been paired and have no result yet. The columns are the first of the matches table.
+CREATE TABLE bookings (
+    number INTEGER PRIMARY KEY,
+    stage INTEGER NOT NULL,
+    entrant0 INTEGER NOT NULL REFERENCES entrants,
+    entrant1 INTEGER NOT NULL REFERENCES entrants,
+    reason TEXT NOT NULL
 );
 
 -- A suffix of 0 or 1 is the seat. Counts are of games, and are totals of the games table.

@@ -14,7 +14,6 @@ from arena.errors import ArenaError
 from arena.league.log import Enrolment, LoggedMatch, Pairing
 from arena.match.result import MatchResult
 from arena.outcome import Entrant
-from arena.scenarios import Scenario
 
 FILE_NAME = "league.sqlite"
 SCHEMA_VERSION = 1
@@ -33,6 +32,7 @@ class Identity(NamedTuple):
     scenario: str
     rules_version: int
     settings: dict[str, Any]
+    formats: list[str]  # by stage
 
 
 class Store:
@@ -74,14 +74,19 @@ class Store:
                 yield
 
     def identity(self) -> Identity | None:
-        rows = self._query("SELECT name, scenario, rules_version, settings FROM league")
-        return Identity(rows[0][0], rows[0][1], rows[0][2], json.loads(rows[0][3])) if rows else None
+        for name, scenario, rules_version, settings, formats in self._query("SELECT * FROM league"):
+            return Identity(name, scenario, rules_version, json.loads(settings), json.loads(formats))
+        return None
 
-    def set_identity(self, name: str, scenario: Scenario) -> None:
+    def set_identity(self, identity: Identity) -> None:
+        """Cancels the bookings of any stage that no longer has its format."""
+        old, formats = self.identity(), dict(enumerate(identity.formats))
+        changed = [(stage,) for stage, format in enumerate(old.formats if old else ()) if formats.get(stage) != format]
+        row = *identity[:3], json.dumps(identity.settings), json.dumps(identity.formats)
         with self.transaction():
             self._db.execute("DELETE FROM league")
-            row = name, scenario.name, scenario.rules_version, scenario.model_dump_json()
-            self._db.execute("INSERT INTO league VALUES (?, ?, ?, ?)", row)
+            self._db.execute("INSERT INTO league VALUES (?, ?, ?, ?, ?)", row)
+            self._db.executemany("DELETE FROM bookings WHERE stage = ?", changed)
 
     def entrants(self) -> list[Enrolment]:
         rows = self._query("SELECT id, name, version, retired FROM entrants ORDER BY id")
@@ -118,10 +123,21 @@ class Store:
         rows = self._query("SELECT name FROM tokens WHERE sha256 = ?", _hashed(token))
         return rows[0][0] if rows else None
 
+    def book(self, pairing: Pairing) -> None:
+        with self.transaction():
+            self._db.execute("INSERT INTO bookings VALUES (?, ?, ?, ?, ?)", _pairing_row(pairing))
+
+    def cancel(self, pairing: Pairing) -> None:
+        with self.transaction():
+            self._db.execute("DELETE FROM bookings WHERE number = ?", (pairing.number,))
+
+    def bookings(self) -> list[Pairing]:
+        return [_pairing(*row) for row in self._query("SELECT * FROM bookings ORDER BY number")]
+
     def record(self, pairing: Pairing, result: MatchResult, replay: str) -> LoggedMatch:
-        """A match number can be recorded only once."""
+        """In place of its booking. A match number can be recorded only once."""
         match = (
-            *(pairing.number, pairing.stage, *pairing.seats, pairing.reason),
+            *_pairing_row(pairing),
             *(result.games, *result.wins, result.draws, *result.forfeits, result.digest, replay),
         )
         notes = (
@@ -134,6 +150,7 @@ class Store:
             columns = f"{_MATCH_COLUMNS}, fault0, fault1, metric_names, seconds"
             self._db.execute(f"INSERT INTO matches ({columns}) VALUES ({', '.join('?' * 17)})", match + notes)
             self._db.executemany("INSERT INTO games VALUES (?, ?, ?, ?, ?, ?, ?)", games)
+            self.cancel(pairing)
         return _logged_match(match)
 
     def matches(self) -> list[LoggedMatch]:
@@ -177,10 +194,17 @@ def game_rows(result: MatchResult) -> list[GameRow]:
     ]
 
 
+def _pairing_row(pairing: Pairing) -> tuple[Any, ...]:
+    return pairing.number, pairing.stage, *pairing.seats, pairing.reason
+
+
+def _pairing(number: int, stage: int, first: int, second: int, reason: str) -> Pairing:
+    return Pairing(number, stage, (first, second), reason)
+
+
 def _logged_match(row: tuple[Any, ...]) -> LoggedMatch:
-    number, stage, first, second, reason, games, wins0, wins1, draws, forfeits0, forfeits1, digest, replay = row
-    pairing = Pairing(number, stage, (first, second), reason)
-    return LoggedMatch(pairing, games, (wins0, wins1), draws, (forfeits0, forfeits1), digest, replay)
+    *pairing, games, wins0, wins1, draws, forfeits0, forfeits1, digest, replay = row
+    return LoggedMatch(_pairing(*pairing), games, (wins0, wins1), draws, (forfeits0, forfeits1), digest, replay)
 
 
 def _hashed(token: str) -> bytes:

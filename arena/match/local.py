@@ -9,6 +9,9 @@ from arena.match.result import MatchResult
 from arena.match.terms import Terms
 from arena.outcome import NOBODY, Fault
 from arena.player import Agent, Player, Reply, preserved_randomness
+from arena.spec import MatchInfo, Observation
+
+Watch = Callable[[int, int], None]  # told the number of each call into an agent's code, and the seat or NOBODY
 
 
 class Breakdown(NamedTuple):
@@ -22,7 +25,7 @@ def play_local(
     terms: Terms,
     agents: Sequence[Agent],
     breakdowns: Mapping[int, Breakdown] | None = None,
-    watch: Callable[[int, int], None] = lambda call, seat: None,
+    watch: Watch = lambda call, seat: None,
 ) -> MatchResult:
     """`watch` is told of each call into a seat, and with NOBODY of the return.
 
@@ -30,25 +33,33 @@ def play_local(
     `breakdowns`, so that the games which had finished by then still count.
     """
     warm_up(terms.scenario)
-    players: dict[int, Player] = {}
-
-    def ask(seat: int, call: int) -> Reply | None:
-        if breakdowns and seat in breakdowns and call >= breakdowns[seat].call:
-            return breakdowns[seat].fault
-        observation = referee.observe(seat) if call else None
-        watch(call, seat)
-        try:
-            if observation is not None:
-                return players[seat].act(observation)
-            players[seat] = Player(agents[seat], terms.info(seat))
-            return None
-        finally:
-            watch(call, NOBODY)
-
     with Referee(terms) as referee, preserved_randomness():
-        ask(0, 0), ask(1, 0)
-        began, call = time.perf_counter(), 0
+        seats = [
+            _Seat(agent, terms.info(seat), (breakdowns or {}).get(seat), seat, watch)
+            for seat, agent in enumerate(agents)
+        ]
+        began = time.perf_counter()
         while not referee.finished:
-            call += 1
-            referee.play((ask(0, call), ask(1, call)))
+            referee.play([seat.act(referee.observe(index)) for index, seat in enumerate(seats)])
         return referee.conclude(lambda: time.perf_counter() - began)
+
+
+class _Seat:
+    """A player whose calls are numbered and watched."""
+
+    def __init__(self, agent: Agent, info: MatchInfo, breakdown: Breakdown | None, seat: int, watch: Watch) -> None:
+        self._breakdown, self._seat, self._watch = breakdown, seat, watch
+        self._call = 0
+        if not breakdown or breakdown.call > 0:
+            watch(0, seat)
+            self._player = Player(agent, info)
+            watch(0, NOBODY)
+
+    def act(self, observation: Observation) -> Reply:
+        self._call += 1
+        if self._breakdown and self._call >= self._breakdown.call:
+            return self._breakdown.fault
+        self._watch(self._call, self._seat)
+        reply = self._player.act(observation)
+        self._watch(self._call, NOBODY)
+        return reply

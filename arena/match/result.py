@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.outcome import DRAW, Entrant, Fault, Outcomes
+from arena.outcome import DRAW, NEITHER, Entrant, Fault, Forfeit, Outcomes
 from arena.scenarios import Scenario
 
 
@@ -51,7 +51,11 @@ class MatchResult:
 
     def losses(self, seat: int) -> dict[str, int]:
         """`endings`, of the games that this seat lost."""
-        return self._tally(self.outcomes[self._lost(seat)])
+        lost, fault = self.outcomes[self._lost(seat)], self.faults[seat]
+        if seat == 1:  # a game that both forfeit records seat 0's reason
+            own = fault.reason if fault else Forfeit.NON_FINITE_ACTION
+            lost["ending"][lost["winner"] == NEITHER] = self.scenario.endings.index(own)
+        return self._tally(lost)
 
     @property
     def metrics(self) -> tuple[dict[str, float | None], ...]:

@@ -74,10 +74,11 @@ def kernel(function: Function) -> Function:
 
 @cache
 def _cache_folder(source: Path) -> Path | None:
-    """The cache for kernels in `source`, which may use their own folder, the subpackages above it, and the physics."""
-    above = [folder for folder in source.parents if (folder.parent / "__init__.py").exists()]
+    """The cache for kernels in `source`, which may use their own folder, the packages above it, and ours."""
+    physics = Path(__file__).parent
+    above = [folder for folder in source.parents if (folder / "__init__.py").exists()]
     digest = hashlib.sha256()
-    for folder in (Path(__file__).parent, source, *above):
+    for folder in dict.fromkeys([physics, physics.parent, source, *above]):
         for file in sorted(folder.glob("*.py")):
             digest.update(file.read_bytes())
     root = Path(os.environ.get("ARENA_CACHE") or platformdirs.user_cache_dir("drone-arena"))

@@ -1,6 +1,9 @@
-"""Keeps one agent's own modules apart from another's. Two teams may well each have a `model.py`."""
+"""Keeps one agent's own modules apart from another's, and from the caller's. Each may well have a `model.py`."""
 
+import pkgutil
+import site
 import sys
+import sysconfig
 from collections.abc import Sequence
 from pathlib import Path
 from types import ModuleType
@@ -8,32 +11,44 @@ from types import ModuleType
 from arena.player import Agent, build
 from arena.spec import MatchInfo, Observation
 
+_LIBRARY_FOLDERS = (sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
+
 
 class Folders:
-    """While entered, these folders lead the import path. What is imported from them is taken away again on exit."""
+    """While entered, these folders lead the import path, with any that the agent's code adds to it.
+
+    What is imported from them is taken away on exit and put back on entry. Libraries stay shared.
+    """
 
     def __init__(self, folders: Sequence[Path]) -> None:
         self.modules: dict[str, ModuleType] = {}
-        self._folders = folders
         self._entries = [str(folder) for folder in folders]
+        found = {module.name for module in pkgutil.iter_modules(self._entries)} - {"arena", "__main__"}
+        rivals = {name for name in found & sys.modules.keys() if not _is_library(sys.modules[name])}
+        self._hidden = {name: module for name, module in sys.modules.items() if name.partition(".")[0] in rivals}
+        self._path: list[str] = []
         self._module_count = 0
 
     def __enter__(self) -> None:
-        sys.path[:0] = self._entries
+        self._path, sys.path = sys.path, self._entries + sys.path
+        for name in self._hidden:
+            sys.modules.pop(name, None)
         sys.modules.update(self.modules)
         self._module_count = len(sys.modules)
 
     def __exit__(self, *_: object) -> None:
-        # sys.modules keeps the order of import, so the new ones are at its end.
+        if len(sys.path) > len(self._entries) + len(self._path):
+            for entry in sys.path:
+                if entry not in self._entries + self._path:
+                    (self._path if _in_library(entry) else self._entries).append(entry)
         if len(sys.modules) > self._module_count:
-            new = dict(list(sys.modules.items())[self._module_count :])
+            new = dict(list(sys.modules.items())[self._module_count :])  # it keeps the order of import
             own = {*self.modules, *(name for name, module in new.items() if "." not in name and self._holds(module))}
             self.modules |= {name: module for name, module in new.items() if name.partition(".")[0] in own}
         for name in self.modules:
             sys.modules.pop(name, None)
-        for entry in self._entries:
-            if entry in sys.path:
-                sys.path.remove(entry)
+        sys.modules.update(self._hidden)
+        sys.path = self._path
 
     def enclose(self, agent: Agent) -> Agent:
         """The same agent, with every call into it made inside these folders."""
@@ -51,6 +66,21 @@ class Folders:
         return Enclosed
 
     def _holds(self, module: ModuleType) -> bool:
-        spec = getattr(module, "__spec__", None)
-        places = spec and (spec.submodule_search_locations or [spec.origin])
-        return any(place and Path(place).parent in self._folders for place in places or ())
+        folders = {Path(entry).resolve() for entry in self._entries}
+        return any(Path(place).parent.resolve() in folders for place in _places(module))
+
+
+def _places(module: ModuleType) -> list[str]:
+    """A module's file, or a package's folders."""
+    spec = getattr(module, "__spec__", None)
+    if spec is None:
+        return []
+    return list(spec.submodule_search_locations or ([spec.origin] if spec.has_location else []))
+
+
+def _is_library(module: ModuleType) -> bool:
+    return all(map(_in_library, _places(module)))
+
+
+def _in_library(path: str) -> bool:
+    return any(Path(path).is_relative_to(folder) for folder in _LIBRARY_FOLDERS)

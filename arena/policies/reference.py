@@ -3,15 +3,18 @@
 import importlib
 import importlib.util
 import sys
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
 from arena.errors import ArenaError, agent_traceback, suggest
-from arena.player import Agent
+from arena.player import Agent, preserved_randomness, seed_globals
+from arena.policies.files import AgentFiles
 from arena.policies.folder import Folders
-from arena.policies.version import version_of
 
 if TYPE_CHECKING:
     from arena.scenarios import Scenario
@@ -47,13 +50,27 @@ class AgentReference:
         file = (self.folder / Path(self._source).expanduser()).resolve() if self._source.endswith(".py") else None
         if file and not file.is_file():
             raise ArenaError(f"Cannot load {self.text}: there is no file {str(file)!r}.")
-        folders = Folders([file.parent] if file else [self.folder.resolve(), Path.cwd()])
+        roots = [file.parent] if file else [self.folder.resolve(), Path.cwd()]
+        folders, files = Folders(roots), AgentFiles(roots)
+        path = Path(*self._source.split("."))
+        files.add([file] if file else [root / f"{path}{end}" for root in roots for end in (".py", "/__init__.py")])
         try:
             with folders:
-                module = _run_file(file) if file else importlib.import_module(self._source)
+                module = self._run(file, uses_torch="torch" in files.imported)
         except (Exception, SystemExit) as error:
             raise ArenaError(f"Cannot load {self.text}:{self._explain(error)}") from None
-        return LoadedAgent(folders.enclose(self._find_in(module)), version_of([module, *folders.modules.values()]))
+        loaded = (getattr(each, "__file__", None) for each in (module, *folders.modules.values()))
+        files.add(map(Path, filter(None, loaded)))
+        return LoadedAgent(folders.enclose(self._find_in(module)), files.version())
+
+    def _run(self, file: Path | None, *, uses_torch: bool) -> ModuleType:
+        """With a fixed seed, so that a network made on import is the same network in every process."""
+        if uses_torch:
+            with suppress(ImportError):
+                importlib.import_module("torch")  # or it could not be seeded before its first use
+        with preserved_randomness():
+            seed_globals(np.random.MT19937(0), 0)
+            return _run_file(file) if file else importlib.import_module(self._source)
 
     @property
     def _source(self) -> str:
@@ -76,7 +93,9 @@ class AgentReference:
     def _explain(self, error: BaseException) -> str:
         if isinstance(error, ModuleNotFoundError) and f"{self._source}.".startswith(f"{error.name}."):
             return f" there is no module '{error.name}'. {_FORMS}"
-        return "\n" + agent_traceback(error)
+        relative = isinstance(error, ImportError) and "relative import" in str(error)
+        hint = "\nName a module of a package as package.module:attr." if relative else ""
+        return f"\n{agent_traceback(error)}{hint}"
 
 
 def _run_file(file: Path) -> ModuleType:

@@ -1,6 +1,7 @@
 """Looking at a recorded match. Nothing is simulated, so a replay stays readable after its rules have changed."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 from math import prod
 from os import PathLike
@@ -47,33 +48,60 @@ class Replay:
             raise ReplayError(path, "its settings are not a JSON object") from None
 
     def game(self, game: int) -> RecordedGame:
-        """The game with this id, from 0 to `games` − 1."""
-        actions = [np.empty((0, 2, *self.spec.action_shape), np.int16)]
-        poses, events = [], []
+        """The game with this id, from 0 to `games` − 1. It takes a pass over the file: for many, iterate instead."""
+        if not 0 <= game < self.games:
+            raise ArenaError(f"{self.path} has games 0 to {self.games - 1}, and no game {game}.")
+        return next(self._read(range(game, game + 1)))
+
+    def __iter__(self) -> Iterator[RecordedGame]:
+        """Every game in the order of their ids, with one wave in memory at a time."""
+        return self._read(range(self.games))
+
+    def _read(self, wanted: range) -> Iterator[RecordedGame]:
+        def among(games: NDArray[np.integer]) -> NDArray[np.bool_]:
+            return (games >= wanted.start) & (games < wanted.stop)
+
         for record in read_body(self.path):
             match record:
-                case WaveStart(first, seeds) if first <= game < first + len(seeds):
-                    seed, poses = int(seeds[game - first]), [record.poses[game - first, None]]
+                case WaveStart():
+                    start, ids, events = record, [np.empty(0, int)], [np.empty(0, EVENT)]
+                    actions, poses = [np.empty((0, 2, *self.spec.action_shape), np.int16)], [record.poses[:0]]
                 case Chunk():
-                    rows = np.flatnonzero(record.games == game)
-                    actions.append(record.actions[:, rows].swapaxes(0, 1))
+                    rows = among(record.games)
+                    ids.append(record.games[rows])
+                    actions.append(record.actions.swapaxes(0, 1)[rows])
                     poses.append(record.poses[rows])
-                    events.append(record.events[record.events["game"] == game].tobytes())
-                case WaveEnd(first, outcomes) if first <= game < first + len(outcomes):
-                    outcome = outcomes[game - first]
-                    return RecordedGame(
-                        seed=seed,
-                        side=int(outcome["side"]),
-                        winner=int(outcome["winner"]) if outcome["winner"] < DRAW else None,
-                        ending=self._header.endings[outcome["ending"]],
-                        actions=np.concatenate(actions) * np.float32(1 / ACTION_SCALE),
-                        poses=self._named(np.concatenate(poses)),
-                        events=np.frombuffer(b"".join(events), EVENT),
-                        metrics=tuple(
-                            dict(zip(self._header.metrics, seat, strict=True)) for seat in outcome["metrics"].tolist()
-                        ),
+                    events.append(record.events[among(record.events["game"])])
+                case WaveEnd(first, outcomes):
+                    games = range(max(first, wanted.start), min(first + len(outcomes), wanted.stop))
+                    event_ids = [each["game"] for each in events]
+                    parts = (
+                        _by_game(actions, ids, games),
+                        _by_game(poses, ids, games),
+                        _by_game(events, event_ids, games),
                     )
-        raise ArenaError(f"{self.path} has games 0 to {self.games - 1}, and no game {game}.")
+                    for game, *recording in zip(games, *parts, strict=True):
+                        yield self._assemble(start, game - first, outcomes[game - first], *recording)
+
+    def _assemble(
+        self,
+        start: WaveStart,
+        place: int,
+        outcome: np.void,
+        actions: NDArray[np.int16],
+        poses: NDArray[np.int16],
+        events: Events,
+    ) -> RecordedGame:
+        return RecordedGame(
+            seed=int(start.seeds[place]),
+            side=int(outcome["side"]),
+            winner=int(outcome["winner"]) if outcome["winner"] < DRAW else None,
+            ending=self._header.endings[outcome["ending"]],
+            actions=actions * np.float32(1 / ACTION_SCALE),
+            poses=self._named(np.concatenate([start.poses[place, None], poses])),
+            events=events,
+            metrics=tuple(dict(zip(self._header.metrics, seat, strict=True)) for seat in outcome["metrics"].tolist()),
+        )
 
     def _named(self, poses: NDArray[np.int16]) -> dict[str, NDArray[np.float32]]:
         fields = self._header.poses
@@ -84,6 +112,13 @@ class Replay:
         }
 
 
+def _by_game(pieces: list[NDArray[Any]], ids: list[NDArray[Any]], games: range) -> list[NDArray[Any]]:
+    """The pieces' rows, which have these game ids, as one array for each of `games`."""
+    keys = np.concatenate(ids)
+    order = np.argsort(keys, kind="stable")
+    return np.split(np.concatenate(pieces)[order], np.searchsorted(keys[order], games))[1:]
+
+
 def read_replay(path: str | PathLike[str]) -> Replay:
-    """Raises ArenaError, now or when a game is read, if the file is not a whole replay."""
+    """Raises ArenaError, now or when a game is read, if the part of the file that is needed is missing or damaged."""
     return Replay(Path(path))

@@ -17,7 +17,10 @@ class Series:
         self._latest = np.zeros((games, width), np.int16)
 
     def encode(self, ticks: list[NDArray[np.int16]], places: Rows) -> bytes:
-        """The piece's rows are those of `ticks`, one after another."""
+        """The piece's rows are those of `ticks`, one after another.
+
+        It gathers whole rows and then codes them flat, which vectorises better than a loop like the decoder's.
+        """
         games, width = self._latest.shape
         values = np.concatenate([self._latest, *(tick.reshape(len(tick), width) for tick in ticks)])
         latest_rows, previous_rows = np.arange(games), np.empty_like(places)

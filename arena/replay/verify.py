@@ -11,13 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.errors import ArenaError
-from arena.outcome import DRAW, EVENT, Entrant, Events, Outcomes
+from arena.outcome import DRAW, EVENT, FORFEITS, Entrant, Events, Forfeit, Outcomes
 from arena.replay.container import ReplayError
 from arena.replay.encoder import replay_header
 from arena.replay.reader import Replay
 from arena.replay.records import Chunk, WaveEnd, WaveStart, read_body, read_header
 from arena.scenarios import Scenario, load_scenario
 from arena.scenarios.wave import Frame, Wave
+from arena.spec import Spec
 from arena.v1.replay_pb2 import ReplayFooter
 
 _WINNERS = ("a win for seat 0", "a win for seat 1", "a draw", "a loss for both")
@@ -57,7 +58,9 @@ def verify_replay(path: str | PathLike[str]) -> Verified:
                     raise ReplayError(replay.path, "its digest is not that of its games")
     except _MismatchError as mismatch:
         raise ReplayError(replay.path, str(mismatch)) from None
-    return Verified(scenario, replay.entrants, np.concatenate(outcomes), digest.hexdigest())
+    games, waves = np.concatenate(outcomes), np.repeat(np.arange(len(outcomes)), [len(each) for each in outcomes])
+    _check_forfeits(replay.path, scenario, games, waves)
+    return Verified(scenario, replay.entrants, games, digest.hexdigest())
 
 
 def _scenario_of(replay: Replay) -> Scenario:
@@ -75,10 +78,30 @@ def _scenario_of(replay: Replay) -> Scenario:
     for name in ("poses", "event_kinds", "endings", "metrics"):
         if getattr(recorded, name) != getattr(expected, name):
             raise ReplayError(replay.path, f"the {name} in its header are not those of its scenario")
-    layouts = [(spec.action_shape, spec.tick_seconds) for spec in (replay.spec, scenario.spec)]
-    if layouts[0] != layouts[1]:
+    if _layout(replay.spec) != _layout(scenario.spec):
         raise ReplayError(replay.path, "the spec in its header is not that of its scenario")
     return scenario
+
+
+def _layout(spec: Spec) -> object:
+    """Without the descriptions, which a later release may word otherwise."""
+    return list(spec.shapes.items()), spec.drones, spec.controls, spec.tick_seconds
+
+
+def _check_forfeits(path: Path, scenario: Scenario, outcomes: Outcomes, waves: NDArray[np.intp]) -> None:
+    """Forfeits cannot be played again, but a seat's fault must have ended the match, all at one moment."""
+    names = np.array(scenario.endings)[outcomes["ending"]]
+    faulted = np.isin(names, FORFEITS) & (names != Forfeit.NON_FINITE_ACTION)
+    if faulted.any():
+        moments = waves.astype(np.int64) << 32 | outcomes["ticks"]
+        fault = moments[faulted].min()
+        later = moments > fault
+        impossible = later & ~(faulted & (outcomes["ticks"] == 0)) | (names == Forfeit.NO_SHOW) & (fault > 0)
+        if impossible.any():
+            game = np.argmax(impossible)
+            raise ReplayError(
+                path, f"game {game}, tick {outcomes['ticks'][game]}: its ending does not fit the forfeits"
+            )
 
 
 class _Rerun:
@@ -145,13 +168,11 @@ class _Rerun:
     def _check_events(self, recorded: Events, played: Events) -> None:
         recorded, played = (events[np.argsort(events["game"], kind="stable")] for events in (recorded, played))
         if recorded.tobytes() != played.tobytes():
-            pairs = zip(recorded, played, strict=False)
-            same = next((i for i, (a, b) in enumerate(pairs) if a.tobytes() != b.tobytes()), None)
-            if same is None:
-                same = min(len(recorded), len(played))
-            event = played[same] if same < len(played) else recorded[same]
-            tick = int(np.nan_to_num(event["time"]) // self._wave.spec.tick_seconds)
-            raise _MismatchError(event["game"], tick, "the recorded events are not the simulated ones")
+            shared = min(len(recorded), len(played))
+            first = next((i for i in range(shared) if recorded[i].tobytes() != played[i].tobytes()), shared)
+            event = played[first] if first < len(played) else recorded[first]
+            tick = event["time"] // self._wave.spec.tick_seconds if first < len(played) else self._wave.tick
+            raise _MismatchError(event["game"], int(tick), "the recorded events are not the simulated ones")
 
     def _describe(self, outcome: np.void) -> str:
         return f"{_WINNERS[outcome['winner']]} by {self._endings[outcome['ending']]} after {outcome['ticks']} ticks"

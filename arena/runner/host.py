@@ -2,8 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager, suppress
-from dataclasses import replace
+from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING
 
 from arena.errors import ArenaError
@@ -23,37 +22,44 @@ if TYPE_CHECKING:
 
 _ATTEMPTS = 3  # at a match whose worker is lost through no fault of an agent's
 _WIND_DOWN_SECONDS = 1  # for a seat's worker to read its result; one that has hung is then ended
+_START_SECONDS = 30  # for a worker to start and claim its seat
 _UNLIMITED_SECONDS = 1e9
 
 
-async def pin(pool: Pool, reference: AgentReference, scenario: Scenario, seat: int = 0) -> PinnedAgent:
+async def pin(pool: Pool, reference: AgentReference, scenario: Scenario) -> PinnedAgent:
     """Raises ArenaError if the agent does not load, which is a mistake to mend and no match's result."""
     try:
-        return await pool.run(LoadJob(reference, scenario, seat))
+        return await pool.run(LoadJob(reference, scenario))
     except WorkerLostError as loss:
         raise ArenaError(f"Cannot load {reference.text}: {loss}.") from None
 
 
 async def play_in_worker(pool: Pool, terms: Terms, agents: tuple[PinnedAgent, PinnedAgent]) -> MatchResult:
-    job, attempts = MatchJob(terms, agents), 0
+    """A worker lost in a seat's code is that seat's fault, except the first that is killed from outside."""
+    breakdowns: dict[int, Breakdown] = {}
+    excused = 0
     while True:
         try:
-            return await pool.run(job)
+            result = await pool.run(MatchJob(terms, agents, breakdowns))
         except WorkerLostError as loss:
-            if loss.seat != NOBODY and loss.call != LOADING:
-                job = replace(job, breakdowns={**job.breakdowns, loss.seat: Breakdown(loss.call, loss.fault)})
-            elif (attempts := attempts + 1) == _ATTEMPTS:
+            if loss.seat != NOBODY and loss.call != LOADING and not (loss.killed and excused == 0):
+                breakdowns[loss.seat] = Breakdown(loss.call, loss.fault)
+            elif (excused := excused + 1) == _ATTEMPTS:
                 raise ArenaError(f"A worker was lost {_ATTEMPTS} times in one match. The last time, {loss}.") from None
+            continue
         finally:
-            with suppress(OSError):  # whatever kept the replay from being written has been reported
-                if terms.replay:
-                    draft_of(terms.replay).unlink()
+            if terms.replay and draft_of(terms.replay).is_file():  # left by a worker that was ended
+                draft_of(terms.replay).unlink()
+        if not breakdowns or any(result.faults):
+            return result
+        # The agents played otherwise this time, and the match ended before the fault. It must not go unpunished.
+        breakdowns = {seat: Breakdown(0, fault) for seat, (_, fault) in breakdowns.items()}
 
 
 def hang_limit_only(pool: Pool) -> TimeControl:
     """The clock of a worker's seat."""
     limit = pool.hang_seconds or _UNLIMITED_SECONDS
-    return TimeControl(tick_seconds=limit, bank_seconds=0, ready_seconds=limit + TimeControl().ready_seconds)
+    return TimeControl(tick_seconds=limit, bank_seconds=0, ready_seconds=limit + _START_SECONDS)
 
 
 @asynccontextmanager

@@ -1,12 +1,11 @@
 """What a worker can be asked to do. A job is self-contained: it knows of no store and no lobby."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Protocol, TypeVar
 
 from arena.errors import ArenaError
-from arena.match.local import Breakdown, play_local
+from arena.match.local import Breakdown, Watch, play_local
 from arena.match.result import MatchResult
 from arena.match.terms import Terms
 from arena.outcome import NOBODY
@@ -15,7 +14,6 @@ from arena.policies import AgentReference, LoadedAgent
 from arena.scenarios import Scenario
 
 Value_co = TypeVar("Value_co", covariant=True)
-Watch = Callable[[int, int], None]  # told the number of each call into an agent's code, and the seat or NOBODY
 LOADING = -1  # the call that loads an agent
 
 
@@ -25,15 +23,20 @@ class Job(Protocol[Value_co]):
 
 @dataclass(frozen=True)
 class PinnedAgent:
-    """A reference, and the version that it must still have."""
+    """A reference, and its version when it was entered. It is loaded afresh for each match, so what it keeps in
+    globals cannot make a result depend on which worker plays it.
+    """
 
     reference: AgentReference
     version: str
+    hashed: bool = True  # and so can be checked, unlike a version that the organizer gave
 
     def load(self, scenario: Scenario, seat: int, watch: Watch) -> Agent:
         loaded = _load(self.reference, scenario, seat, watch)
-        if loaded.version != self.version:
-            raise ArenaError(f"{self.reference.text} was edited during play. Run again to enter it as a new version.")
+        if self.hashed and loaded.version != self.version:
+            raise ArenaError(
+                f"The files of {self.reference.text} changed during play. Run again to enter them as a new version."
+            )
         return loaded.agent
 
 
@@ -43,10 +46,9 @@ class LoadJob:
 
     reference: AgentReference
     scenario: Scenario
-    seat: int = 0
 
     def run(self, watch: Watch) -> PinnedAgent:
-        return PinnedAgent(self.reference, _load(self.reference, self.scenario, self.seat, watch).version)
+        return PinnedAgent(self.reference, _load(self.reference, self.scenario, 0, watch).version)
 
 
 @dataclass(frozen=True)
@@ -82,12 +84,6 @@ class SeatJob:
 def _load(reference: AgentReference, scenario: Scenario, seat: int, watch: Watch) -> LoadedAgent:
     watch(LOADING, seat)
     try:
-        return _load_once(reference, scenario, seat)
+        return reference.load(scenario)
     finally:
         watch(LOADING, NOBODY)
-
-
-@cache
-def _load_once(reference: AgentReference, scenario: Scenario, seat: int) -> LoadedAgent:
-    """Once for each seat, so that an agent that plays itself does not share its globals."""
-    return reference.load(scenario)

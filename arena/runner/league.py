@@ -4,7 +4,7 @@ import asyncio
 import logging
 import os
 from collections.abc import Callable
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -25,6 +25,7 @@ from arena.runner.commands import Command
 from arena.runner.dispatcher import Attendance, Dispatcher, Progress
 from arena.runner.host import hang_limit_only, pin, play_in_worker, seat_workers
 from arena.runner.jobs import PinnedAgent
+from arena.runner.loop import run_to_end
 from arena.runner.worker import Pool
 from arena.server import Lobby, Server, Table
 from arena.server.server import ANY_LOOPBACK_PORT
@@ -63,7 +64,7 @@ def run_league(
     with open_to_run(folder, league) as store:
         run = _LeagueRun(league, folder, store, workers or os.cpu_count() or 1, progress)
         try:
-            asyncio.run(run.serve(address, plaintext))
+            run_to_end(run.serve(address, plaintext))
         except ExceptionGroup as failures:  # the first stopped the league, and the rest follow from it
             raise failures.exceptions[0] from None
     return standings(folder)
@@ -75,7 +76,7 @@ class _LeagueRun:
     ) -> None:
         self._league, self._folder, self._store = league, folder, store
         self._entrants = store.entrants()
-        self._dispatcher = Dispatcher(league, store.matches(), workers, self._attendance, self._play, progress)
+        self._dispatcher = Dispatcher(league, store, workers, self._attendance, self._play, progress)
         self._pool = Pool(league.hang_seconds)
         self._lobby = Lobby(league.name, league.scenario, self._authenticate, self._admit, self._dispatcher.changed.set)
         self._admitting = asyncio.Lock()
@@ -96,19 +97,32 @@ class _LeagueRun:
             async with server, asyncio.TaskGroup() as tasks:
                 if len(self._agents) < len(self._league.entries):
                     log.info("Listening on %s", server.address)
-                join_seconds = self._league.clock.ready_seconds
                 keepers = [
-                    tasks.create_task(self._commands[name].keep_running(server.local_address, token, join_seconds))
+                    tasks.create_task(self._commands[name].keep_running(server.local_address, token))
                     for token, name in self._command_tokens.items()
                 ]
-                while not self._commands.keys() <= {entrant.name for entrant in self._lobby.online}:
-                    await self._dispatcher.changed.wait()  # or the quickest to start would play the most
-                    self._dispatcher.changed.clear()
+                await self._gather()
                 await self._dispatcher.run(tasks)
                 self._lobby.say_goodbye("The league has ended.")
                 await asyncio.gather(*(command.finish() for command in self._commands.values()))
                 for keeper in keepers:
                     keeper.cancel()
+
+    async def _gather(self) -> None:
+        """Give everyone time to connect, or the quickest would use up a stage's matches."""
+        expected, seconds = set(self._commands), self._league.clock.ready_seconds
+        remote = {name for name, entry in self._league.entries.items() if entry.is_remote}
+        if remote and not self._dispatcher.is_finished:
+            log.info("Waiting up to %g s for the competitors to connect", seconds)
+            expected |= remote
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while expected - {entrant.name for entrant in self._lobby.online}:
+                    await self._dispatcher.changed.wait()
+                    self._dispatcher.changed.clear()
+        for command in self._commands.values():
+            if not command.has_joined:
+                raise command.failure_to_join(f"was still not ready after {seconds:g} s")
 
     async def _enrol(self) -> None:
         """Nothing is written until every agent has loaded."""
@@ -117,13 +131,14 @@ class _LeagueRun:
             if entry.agent:
                 try:
                     reference = AgentReference(entry.agent, league.folder)
-                    self._agents[name] = await pin(self._pool, reference, league.scenario)
+                    agent = await pin(self._pool, reference, league.scenario)
                 except ArenaError as error:
                     raise ArenaError(f"Entrant '{name}': {error}") from None
+                self._agents[name] = PinnedAgent(reference, entry.version, hashed=False) if entry.version else agent
         with store.transaction():
             store.retire_all_but(league.entries)
             for name, entry in league.entries.items():
-                store.enrol(name, entry.version or self._agents[name].version if entry.agent else None)
+                store.enrol(name, self._agents[name].version if entry.agent else None)
         self._entrants = store.entrants()
         for path in issue_tokens(self._folder, store, league):
             log.info("A token to hand out: %s", path)
@@ -145,14 +160,15 @@ class _LeagueRun:
 
         await asyncio.shield(enrol())  # the store and our copy must agree even if the entrant hangs up meanwhile
         if entrant.name in self._commands:
-            self._commands[entrant.name].has_joined()
+            self._commands[entrant.name].has_joined = True
         else:
             log.info("%s joined with version %s", *entrant)
 
     def _attendance(self) -> Attendance:
-        connected = self._lobby.online
+        """The organizer's own entrants are always online: a command that is down forfeits, and holds nobody up."""
+        entries, connected = self._league.entries, self._lobby.online
         active = (each for each in self._entrants if not each.retired)
-        online = {each.id for each in active if each.entrant.name in self._agents or each.entrant in connected}
+        online = {each.id for each in active if not entries[each.entrant.name].is_remote or each.entrant in connected}
         return Attendance(self._entrants, online)
 
     async def _play(self, pairing: Pairing) -> LoggedMatch:
@@ -184,7 +200,11 @@ class _LeagueRun:
             logged = await self._record(pairing, result)
             table.announce(result)
         for name, fault in zip(names, result.faults, strict=True):
-            if name in self._commands and fault and fault.reason in (Forfeit.TIMEOUT, Forfeit.NO_SHOW):
+            if (
+                name in self._commands
+                and fault
+                and fault.reason in (Forfeit.TIMEOUT, Forfeit.DISCONNECTED, Forfeit.NO_SHOW)
+            ):
                 await self._commands[name].restart()
         return logged
 

@@ -1,7 +1,7 @@
 """One match outside any league."""
 
-import asyncio
 from collections.abc import Mapping, Sequence
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ from arena.player import Agent
 from arena.policies import AgentReference, LoadedAgent
 from arena.runner.host import pin, play_in_worker, seat_workers
 from arena.runner.jobs import PinnedAgent
+from arena.runner.loop import run_to_end
 from arena.runner.worker import Pool
 from arena.scenarios import load_scenario
 
@@ -42,25 +43,25 @@ def play_match(
 
     A forfeit is a result. An agent that cannot be loaded, or any other bad argument, raises ArenaError.
     """
-    if not 1 <= games <= MAX_GAMES:
-        raise ArenaError(f"A match has 1 to {MAX_GAMES:,} games, not {games:,}.")
+    if not isinstance(games, Integral) or not 1 <= games <= MAX_GAMES:
+        raise ArenaError(f"A match has 1 to {MAX_GAMES:,} games, not {games!r}.")
     sport = load_scenario(scenario, settings)
     key = secret_key() if seed is None else seeded_key(seed)
 
     def terms(versions: Sequence[str]) -> Terms:
         first, second = (Entrant(_name(agent), version) for agent, version in zip((a, b), versions, strict=True))
-        return Terms(sport, (first, second), games, key, Path(replay).absolute() if replay else None)
+        return Terms(sport, (first, second), int(games), key, Path(replay).absolute() if replay else None)
 
     async def in_workers(references: Sequence[AgentReference]) -> MatchResult:
         async with Pool(hang_seconds) as pool:
-            first, second = [await pin(pool, reference, sport, seat) for seat, reference in enumerate(references)]
+            first, second = [await pin(pool, reference, sport) for reference in references]
             host = _play_over_grpc if remote else play_in_worker
             return await host(pool, terms([first.version, second.version]), (first, second))
 
     if remote or hang_seconds:
         if not (isinstance(a, str) and isinstance(b, str)):
             raise ArenaError("An agent that plays in another process must be given by name, such as 'file.py:policy'.")
-        return asyncio.run(in_workers([AgentReference(a), AgentReference(b)]))
+        return run_to_end(in_workers([AgentReference(a), AgentReference(b)]))
     loaded = [AgentReference(each).load(sport) if isinstance(each, str) else LoadedAgent(each, "") for each in (a, b)]
     return play_local(terms([each.version for each in loaded]), [each.agent for each in loaded])
 

@@ -17,14 +17,16 @@ from arena.runner.worker_main import LENGTH, PULSE, framed
 Value = TypeVar("Value")
 
 _POLL_SECONDS = 0.1
+_KILLS = (-9, -15)  # exit statuses, for SIGKILL and SIGTERM
 
 
 class WorkerLostError(Exception):
     """The process died, or hung and was ended, during this `call` into this `seat`'s code. The seat may be NOBODY."""
 
-    def __init__(self, call: int, seat: int, fault: Fault) -> None:
+    def __init__(self, call: int, seat: int, fault: Fault, *, killed: bool = False) -> None:
         super().__init__(fault.detail)
         self.call, self.seat, self.fault = call, seat, fault
+        self.killed = killed  # from outside, as by an operator or for want of memory
 
 
 class Worker:
@@ -34,9 +36,13 @@ class Worker:
         self._pulse, self._hang_seconds = pulse, hang_seconds
         self._process: Process | None = None
 
+    @property
+    def is_alive(self) -> bool:
+        return self._process is not None and self._process.returncode is None
+
     async def run(self, job: Job[Value]) -> Value:
         """Raises what the job raised, or WorkerLostError. Cancelling it ends the process."""
-        if self._process is None or self._process.returncode is not None:
+        if not (self._process and self.is_alive):
             self._pulse.write_bytes(PULSE.pack(0, 0, NOBODY))
             # -P: a random.py in the user's folder must not stand in for the library's.
             command = sys.executable, "-P", "-m", worker_main.__name__, str(self._pulse)
@@ -55,21 +61,25 @@ class Worker:
 
     async def stop(self) -> None:
         process, self._process = self._process, None
-        if process and process.returncode is None:
+        if process:
             await end(process)
 
     async def _supervise(self, process: Process, exchange: asyncio.Task[Any]) -> None:
         last, stalled = None, 0.0  # counted in polls, so that a pause of the whole machine is no hang
-        while not (await asyncio.wait([exchange], timeout=_POLL_SECONDS))[0]:
+        while process.returncode is None:  # not only the pipe's end, which a child of the agent's may hold off
+            await asyncio.wait([exchange], timeout=_POLL_SECONDS)
+            if exchange.done():
+                if not isinstance(exchange.exception(), asyncio.IncompleteReadError):
+                    return
+                await process.wait()
             pulse = _, call, seat = self._read_pulse()
             stalled = stalled + _POLL_SECONDS if pulse == last and seat != NOBODY else 0
             last = pulse
             if 0 < self._hang_seconds < stalled:
                 raise WorkerLostError(call, seat, Fault(Forfeit.TIMEOUT, f"hung for {self._hang_seconds:g} s"))
-        if isinstance(exchange.exception(), asyncio.IncompleteReadError):
-            detail = f"its process {describe_exit(await process.wait())}"
-            _, call, seat = self._read_pulse()
-            raise WorkerLostError(call, seat, Fault(Forfeit.CRASH, detail))
+        _, call, seat = self._read_pulse()
+        fault = Fault(Forfeit.CRASH, f"its process {describe_exit(process.returncode)}")
+        raise WorkerLostError(call, seat, fault, killed=process.returncode in _KILLS)
 
     def _read_pulse(self) -> tuple[int, ...]:
         return PULSE.unpack(self._pulse.read_bytes())
@@ -96,7 +106,7 @@ class Pool:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await asyncio.gather(*(worker.stop() for worker in self._workers))
+        await asyncio.gather(*(worker.stop() for worker in self._workers if worker.is_alive))
         self._pulses.cleanup()
 
     async def run(self, job: Job[Value]) -> Value:

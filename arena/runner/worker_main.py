@@ -7,6 +7,7 @@ import struct
 import sys
 import threading
 import traceback
+from contextlib import suppress
 from pathlib import Path
 from queue import SimpleQueue
 from typing import BinaryIO
@@ -34,7 +35,7 @@ def main(pulse_file: Path) -> None:
         pulse[:] = PULSE.pack(changes, call, seat)
 
     queue: SimpleQueue[bytes] = SimpleQueue()
-    threading.Thread(target=_receive, args=(jobs, queue), daemon=True).start()
+    threading.Thread(target=_receive, args=(jobs, queue, pulse_file), daemon=True).start()
     while True:
         try:
             answer = pickle.loads(queue.get()).run(watch)
@@ -42,9 +43,9 @@ def main(pulse_file: Path) -> None:
             answer = error
         except Exception:
             answer = RuntimeError(f"A worker failed:\n{traceback.format_exc()}")
-        sys.stdout.flush()
-        answers.write(framed(answer))
-        answers.flush()
+        with suppress(BrokenPipeError):  # the parent has gone, and the other thread is about to exit
+            answers.write(framed(answer))
+            answers.flush()
 
 
 def _take_standard_streams() -> tuple[BinaryIO, BinaryIO]:
@@ -56,10 +57,14 @@ def _take_standard_streams() -> tuple[BinaryIO, BinaryIO]:
     return jobs, answers
 
 
-def _receive(jobs: BinaryIO, queue: SimpleQueue[bytes]) -> None:
+def _receive(jobs: BinaryIO, queue: SimpleQueue[bytes], pulse_file: Path) -> None:
     while header := jobs.read(LENGTH.size):
         queue.put(jobs.read(*LENGTH.unpack(header)))
-    os._exit(0)  # the parent has gone, and a replay finished now could replace one that its successor has recorded
+    # The parent has gone, and a replay finished now could replace one that its successor has recorded.
+    with suppress(OSError):
+        pulse_file.unlink()
+        pulse_file.parent.rmdir()
+    os._exit(0)
 
 
 if __name__ == "__main__":

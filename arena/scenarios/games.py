@@ -53,11 +53,17 @@ class Games(ABC):
     def metrics(self, states: NDArray[np.void]) -> NDArray[np.float32]:
         """[games, seats, metrics] for games in these states."""
 
+    @abstractmethod
+    def _check_states(self, states: NDArray[np.void]) -> None:
+        """Raise ValueError for any state that would lead a kernel astray."""
+
     def states(self, rows: Rows) -> NDArray[np.void]:
         """A copy of these games' whole state, as records that can be edited and restored."""
         return self._lanes.read(self._checked(rows))
 
     def restore(self, rows: Rows, states: NDArray[np.void]) -> None:
+        """Raises ValueError for a state that the rules cannot go on from."""
+        self._check_states(states)
         self._lanes.write(self._checked(rows), states)
 
     def checksums(self) -> NDArray[np.uint32]:
@@ -67,7 +73,7 @@ class Games(ABC):
     def drop(self, rows: Rows) -> Rows:
         """Remove these games and fill the gaps from the end. Returns the old row of each game that is left."""
         order, kept = np.arange(self.count), np.ones(self.count, bool)
-        kept[rows] = False
+        kept[self._checked(rows)] = False
         self.count = int(np.count_nonzero(kept))
         gaps, fillers = np.flatnonzero(~kept[: self.count]), self.count + np.flatnonzero(kept[self.count :])
         self._lanes.write(gaps, self._lanes.read(fillers))

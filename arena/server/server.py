@@ -30,7 +30,7 @@ class Server:
 
     def __init__(self, listen: str = ANY_LOOPBACK_PORT, lobby: Lobby | None = None, *, plaintext: bool = False) -> None:
         check_address(listen, plaintext=plaintext)
-        self.address = listen
+        self.address, self._host = listen, listen.rpartition(":")[0]
         self._lobby = lobby
         self._stopwatch = Stopwatch()
         self._seats: dict[str, tuple[Table, int]] = {}  # by ticket
@@ -38,8 +38,7 @@ class Server:
     @property
     def local_address(self) -> str:
         """Where processes on this machine can reach it."""
-        host, _, port = self.address.rpartition(":")
-        return f"127.0.0.1:{port}" if host in ("0.0.0.0", "[::]") else self.address
+        return self.address.replace(self._host, "127.0.0.1") if self._host in ("0.0.0.0", "[::]") else self.address
 
     async def __aenter__(self) -> Self:
         self._server = server = grpc.aio.server(options=SERVER_OPTIONS, maximum_concurrent_rpcs=_MAX_STREAMS)
@@ -58,7 +57,7 @@ class Server:
             raise ArenaError(
                 f"Cannot listen on {self.address}. The port is in use, or the host is not this one."
             ) from None
-        self.address = f"{self.address.rpartition(':')[0]}:{port}"
+        self.address = f"{self._host}:{port}"
         await server.start()
         self._beat = asyncio.create_task(self._stopwatch.run())
         return self

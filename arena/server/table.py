@@ -79,7 +79,7 @@ class Table:
         self._over.cancel()
         for seat in self._seats:
             if seat.outbox:
-                seat.outbox.close(grpc.StatusCode.ABORTED, "the server voided the match, which counts for nothing")
+                seat.outbox.close(grpc.StatusCode.ABORTED, "the server has stopped the match")
 
     def forfeit(self, index: int, fault: Fault) -> None:
         """For a host that knows, sooner than the clock can, that a seat will not answer."""
@@ -105,8 +105,9 @@ class Table:
 
     def _receive(self, seat: _Seat, request: PlayRequest | None) -> None:
         self._check_clock(seat)
-        match request and request.WhichOneof("payload"):
-            case "actions" if request and seat.listening and seat.due:
+        request = request or PlayRequest()  # one that cannot be read has no payload
+        match request.WhichOneof("payload"):
+            case "actions" if seat.listening and seat.due:
                 self._settle(seat, messages.decode_actions(request.actions, self._sequence, self._referee.reply_shape))
             case "ready" if seat.outbox and not seat.listening:
                 seat.listening = True
@@ -114,7 +115,7 @@ class Table:
                     self._settle(seat, None)
                 elif seat.due:
                     seat.outbox.send(seat.tick)
-            case "resignation" if request:
+            case "resignation":
                 self._settle(seat, messages.decode_resignation(request.resignation))
             case kind:
                 sent = f"{kind} out of turn" if kind else "a message that is not part of the protocol"

@@ -50,7 +50,6 @@ def test_a_league_can_be_run_read_and_verified(tmp_path):
     replay.write_bytes(replay.read_bytes()[:-9])
     bad = arena_cli("replay", "verify", folder)
     assert (bad.returncode, "000001.replay: the file is cut short" in bad.stdout) == (1, True)
-    assert arena_cli("replay", "verify", tmp_path).returncode == 1
 
 
 @pytest.mark.parametrize(
@@ -65,6 +64,7 @@ def test_a_league_can_be_run_read_and_verified(tmp_path):
         ("match volleyball house:pro house:pro --set control=rotor", "should be 'rates' or 'rotors'"),
         ("match volleyball house:pro house:pro --replay .", "Cannot write the replay"),
         ("connect house:pro", "Give the league's address"),
+        ("replay verify .", "holds neither a league nor any .replay file"),
         ("standings .", "not a league's folder"),
     ],
 )

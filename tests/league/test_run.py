@@ -1,6 +1,7 @@
 """Whole leagues, with real workers, processes and sockets."""
 
 import logging
+import shlex
 import shutil
 import signal
 import sqlite3
@@ -48,7 +49,7 @@ def address_in(caplog):
 
 
 def verifies(folder):
-    return all(isinstance(finding, int) for finding in audit(folder))
+    return not any(finding.failure for finding in audit(folder))
 
 
 @pytest.fixture(scope="module")
@@ -63,14 +64,14 @@ def test_a_nash_league_ranks_everyone_and_archives_every_match(finished):
     assert (table.matches, table.rows[-1].entrant) == (60, "idle")
     assert not any(row.provisional for row in table.rows)
     assert sum(row.nash_weight for row in table.rows) == pytest.approx(1)
-    assert list(audit(out)) == [4] * 60
+    assert list(audit(out)) == [(4, None)] * 60
     assert len({digest for *_, digest in log_of(out)}) == 60
     assert {path.name for path in out.iterdir()} == {".lock", "league.sqlite", "replays"}
 
 
 def test_kills_interrupts_and_more_workers_change_nothing_in_a_seeded_league(finished, tmp_path):
     file, reference, table = finished
-    for stop in (signal.SIGKILL, signal.SIGINT, signal.SIGTERM):
+    for stop in (signal.SIGKILL, signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         before = recorded(tmp_path)
         with subprocess.Popen(
             [*ARENA, "run", file, "--out", tmp_path, "--workers", "3"], stderr=subprocess.PIPE
@@ -78,7 +79,7 @@ def test_kills_interrupts_and_more_workers_change_nothing_in_a_seeded_league(fin
             wait_until(lambda before=before: recorded(tmp_path) > before)
             run.send_signal(stop)
             error = run.communicate()[1]
-        assert b"Traceback" not in error
+        assert b"Traceback" not in error, error.decode()
         assert stop == signal.SIGKILL or (run.returncode, b"resumes" in error) == (130, True)
     assert recorded(tmp_path) < 60
     assert arena.run_league(file, tmp_path, workers=2).rows == table.rows
@@ -100,7 +101,7 @@ def test_verifying_a_folder_holds_the_log_against_the_replays(finished, tmp_path
     out = shutil.copytree(finished[1], tmp_path / "out")
     query(out, "DELETE FROM matches WHERE number > 3")
     damage(out)
-    [failure] = [str(finding) for finding in audit(out) if not isinstance(finding, int)]
+    [failure] = [finding.failure for finding in audit(out) if finding.failure]
     assert "000002.replay" in failure
     assert message in failure
 
@@ -129,11 +130,11 @@ def test_a_worker_that_hangs_in_a_connected_match_forfeits_too(tmp_path):
 def test_a_remote_competitor_joins_with_its_token_and_cannot_know_the_seeds(tmp_path, caplog):
     caplog.set_level(logging.INFO)
     file = write_league(tmp_path, {"house": agent("hover"), "../guests": None}, 'format = "round_robin"\nrounds = 2')
-    waiting, seeds = [], []
+    seeds = []
     for out in (tmp_path / "first", tmp_path / "second"):
         caplog.clear()
         with ThreadPoolExecutor() as threads:
-            league = threads.submit(arena.run_league, file, out, listen="127.0.0.1:0", progress=waiting.append)
+            league = threads.submit(arena.run_league, file, out, listen="127.0.0.1:0")
             address = address_in(caplog)
             [token_file] = (out / "tokens").iterdir()
             token = token_file.read_text()
@@ -143,8 +144,34 @@ def test_a_remote_competitor_joins_with_its_token_and_cannot_know_the_seeds(tmp_
         assert stat.S_IMODE(token_file.stat().st_mode) == 0o600
         assert token.strip() not in caplog.text
         seeds.append(arena.read_replay(out / "replays" / "000001.replay").game(0).seed)
-    assert waiting[0] == (0, 2, ("../guests",))
     assert seeds[0] != seeds[1]
+
+
+def test_a_nash_stage_goes_on_without_the_absent_and_a_round_robin_waits_for_them(tmp_path):
+    names = [f"Московский государственный университет, команда {number}" for number in (1, 2)]
+    entrants = {"a": agent("hover"), "b": agent("hover")} | dict.fromkeys(names)
+    stages = 'format = "nash"\nmatches = 2\n[[stage]]\nformat = "round_robin"'
+
+    def give_up(progress):
+        if progress.waiting_for:
+            raise arena.ArenaError(progress)
+
+    file = write_league(tmp_path, entrants, stages, "games = 2\n[clock]\nready_seconds = 0.1")
+    with pytest.raises(arena.ArenaError) as stop:
+        arena.run_league(file, tmp_path, listen="127.0.0.1:0", progress=give_up)
+    assert stop.value.args == ((3, 8, tuple(names)),)
+    assert len({path.read_text() for path in (tmp_path / "tokens").iterdir()}) == 2
+
+
+@pytest.mark.parametrize(
+    ("script", "ending"), [("test -e lock && exit 1; touch lock; exec {}", "crash"), ("{}; sleep 600", "disconnected")]
+)
+def test_a_command_that_cannot_restart_or_that_lingers_does_not_hold_the_league_up(tmp_path, script, ending):
+    entrants = {"sound": agent("hover"), "flaky": ["sh", "-c", script.format(shlex.join(command("die")))]}
+    clock = "games = 4\n[clock]\nbank_seconds = 0.5"
+    table = arena.run_league(write_league(tmp_path, entrants, 'format = "round_robin"\nrounds = 2', clock), tmp_path)
+    assert rows(table)["flaky"].forfeits == 8
+    assert query(tmp_path, "SELECT DISTINCT ending FROM games") == [(ending,)]
 
 
 def test_a_new_version_may_join_in_the_middle_of_the_old_ones_match(tmp_path, caplog):
@@ -203,10 +230,25 @@ def test_stages_follow_each_other_and_an_edited_agent_is_a_new_version(tmp_path)
     assert (old.retired, old.games, new.retired, new.matches) == (True, rows(first)["team"].games, False, 2)
 
 
+def test_what_an_agent_keeps_in_globals_does_not_outlast_a_match(tmp_path):
+    (tmp_path / "team.py").write_text(
+        "import numpy as np\nrng = np.random.default_rng(0)\n"
+        "def policy(obs):\n    return rng.normal(0.2, 0.1, (len(obs), 3, 4))\n"
+    )
+    file = write_league(tmp_path, {"a": "team.py:policy", "b": agent("hover")}, 'format = "round_robin"\nrounds = 6')
+    for workers in (1, 3):
+        arena.run_league(file, tmp_path / str(workers), workers=workers)
+    assert log_of(tmp_path / "1") == log_of(tmp_path / "3")
+
+
 def test_a_folder_does_not_mix_results_from_other_settings(finished, tmp_path):
     file, out, _ = finished
     (tmp_path / "edited.toml").write_text(file.read_text() + "[settings]\nteam_size = 1\n")
     with pytest.raises(arena.ArenaError, match="the setting 'team_size' was 3 and is now 1"):
+        arena.run_league(tmp_path / "edited.toml", out)
+    inserted = '[[stage]]\nformat = "round_robin"\n[[stage]]'
+    (tmp_path / "edited.toml").write_text(file.read_text().replace("[[stage]]", inserted))
+    with pytest.raises(arena.ArenaError, match="1 was 'nash' and is now 'round_robin'"):
         arena.run_league(tmp_path / "edited.toml", out)
 
 

@@ -29,9 +29,10 @@ def outcome(pairing):
     return LoggedMatch(pairing, 32, (wins, 32 - wins), 0, (0, 0), "", "")
 
 
-def play_out(schedule, entrants, online=None, at_once=1, rng=None, stop_after=None):
-    """The results, in the order of their finishing."""
-    online, playing, log = online or {each.id for each in entrants if not each.retired}, [], []
+def play_out(schedule, entrants, online=None, at_once=1, rng=None, stop_after=None, playing=None):
+    """The results, in the order of their finishing. What is booked and unplayed is left in `playing`."""
+    online, log = online or {each.id for each in entrants if not each.retired}, []
+    playing = [] if playing is None else playing
     while len(log) != stop_after:
         while len(playing) < at_once and (pairing := schedule.book(0, entrants, online)):
             playing.append(pairing)
@@ -48,7 +49,7 @@ def pairs(log):
 
 @given(st.integers(2, 9), st.integers(1, 3), st.integers(1, 5))
 def test_round_robin_meets_every_pair_once_a_round(count, rounds, at_once):
-    schedule = Schedule([RoundRobin(format="round_robin", rounds=rounds)], [], seed=1)
+    schedule = Schedule([RoundRobin(format="round_robin", rounds=rounds)], [], [], seed=1)
     assert schedule.remaining(0, field(count)) == rounds * count * (count - 1) // 2
     log = play_out(schedule, field(count), at_once=at_once)
     assert pairs(log) == dict.fromkeys(combinations(range(count), 2), rounds)
@@ -58,14 +59,14 @@ def test_round_robin_meets_every_pair_once_a_round(count, rounds, at_once):
 
 def test_round_robin_waits_for_the_absent_and_a_newcomer_plays_only_what_is_new():
     stages = [RoundRobin(format="round_robin")]
-    schedule = Schedule(stages, [], seed=1)
+    schedule = Schedule(stages, [], [], seed=1)
     log = play_out(schedule, field(4), online={0, 1, 2})
     assert (len(log), schedule.remaining(0, field(4))) == (3, 3)
-    assert pairs(play_out(Schedule(stages, log, seed=1), field(4, retired=[1]))) == {(0, 3): 1, (2, 3): 1}
+    assert pairs(play_out(Schedule(stages, log, [], seed=1), field(4, retired=[1]))) == {(0, 3): 1, (2, 3): 1}
 
 
 def test_nash_places_everyone_then_dwells_on_the_equilibrium_without_starving_a_pair():
-    log = play_out(Schedule([Nash(format="nash", matches=400)], [], seed=1), field(6))
+    log = play_out(Schedule([Nash(format="nash", matches=400)], [], [], seed=1), field(6))
     assert len(log) == 400
     assert log[0].pairing.reason == "placement"
     assert log[-1].pairing.reason.startswith("sampled with probability")
@@ -75,7 +76,7 @@ def test_nash_places_everyone_then_dwells_on_the_equilibrium_without_starving_a_
 
 
 def test_nash_pairs_only_those_online_and_a_ladder_has_no_end():
-    schedule = Schedule([Nash(format="nash")], [], seed=None)
+    schedule = Schedule([Nash(format="nash")], [], [], seed=None)
     assert schedule.remaining(0, field(6)) is None
     assert schedule.book(0, field(6), {4}) is None
     log = play_out(schedule, field(6), online={1, 3, 4}, stop_after=20)
@@ -83,7 +84,7 @@ def test_nash_pairs_only_those_online_and_a_ladder_has_no_end():
 
 
 def test_a_cancelled_pairing_gives_back_its_number_and_its_place():
-    schedule = Schedule([RoundRobin(format="round_robin")], [], seed=1)
+    schedule = Schedule([RoundRobin(format="round_robin")], [], [], seed=1)
     first, _ = (schedule.book(0, field(3), {0, 1, 2}) for _ in range(2))
     schedule.cancel(first)
     assert schedule.book(0, field(3), {0, 1, 2}) == first
@@ -93,17 +94,24 @@ def test_a_cancelled_pairing_gives_back_its_number_and_its_place():
 @pytest.mark.parametrize("stage", [Nash(format="nash", matches=30), RoundRobin(format="round_robin", rounds=2)])
 @pytest.mark.parametrize("seed", range(4))
 def test_with_a_lag_neither_concurrency_nor_a_crash_changes_the_pairings(stage, seed):
-    def schedule(log):
-        return Schedule([stage], log, seed=7, lag=4)
+    def schedule(log=(), unplayed=()):
+        return Schedule([stage], log, unplayed, seed=7, lag=4)
 
-    rng = np.random.default_rng(seed)
-    before = play_out(schedule([]), field(6), at_once=6, rng=rng, stop_after=rng.integers(5, 28))
-    after = play_out(schedule(before), field(6), at_once=3, rng=rng)
-    assert sorted(before + after, key=lambda match: match.pairing.number) == play_out(schedule([]), field(6))
+    rng, unplayed = np.random.default_rng(seed), []
+    before = play_out(schedule(), field(6), at_once=6, rng=rng, stop_after=rng.integers(5, 28), playing=unplayed)
+    after = play_out(schedule(before, unplayed), field(6), at_once=3, rng=rng, playing=unplayed)
+    assert sorted(before + after, key=lambda match: match.pairing.number) == play_out(schedule(), field(6))
 
 
-def test_a_resumed_stage_is_not_over_while_an_earlier_number_is_unplayed():
-    stages = [Nash(format="nash", matches=5)]
-    log = play_out(Schedule(stages, [], seed=7, lag=4), field(6))
-    resumed = Schedule(stages, log[:2] + log[3:], seed=7, lag=4)
-    assert play_out(resumed, field(6)) == [log[2]]
+@given(st.integers(0, 1000), st.integers(1, 9), st.integers(0, 4))
+def test_no_pair_meets_twice_when_an_entrant_is_removed_between_runs(seed, stop_after, removed):
+    stages, rng, unplayed = [RoundRobin(format="round_robin")], np.random.default_rng(seed), []
+    first = Schedule(stages, [], [], seed=7, lag=8)
+    before = play_out(first, field(5), at_once=8, rng=rng, stop_after=stop_after, playing=unplayed)
+    resumed = Schedule(stages, before, unplayed, seed=7, lag=8)
+    for pairing in [each for each in unplayed if removed in each.seats]:
+        unplayed.remove(pairing)
+        resumed.cancel(pairing)
+    met = pairs(before + play_out(resumed, field(5, retired=[removed]), playing=unplayed))
+    assert set(met.values()) == {1}
+    assert met.keys() >= set(combinations(sorted({*range(5)} - {removed}), 2))

@@ -13,7 +13,7 @@ from rich.console import Console
 
 import arena
 from arena.league.log import Pairing
-from arena.league.store import FILE_NAME, Store
+from arena.league.store import FILE_NAME, Identity, Store
 from arena.match.result import MatchResult
 from arena.outcome import DRAW, NEITHER, outcome_dtype
 from arena.report.terminal import render
@@ -33,7 +33,7 @@ def result(first=0, second=0, draws=0, neither=0):
 @pytest.fixture
 def store(tmp_path):
     with Store(tmp_path, writable=True) as store:
-        store.set_identity("Test", SCENARIO)
+        store.set_identity(Identity("Test", "volleyball", 1, {}, ["nash"]))
         yield store
 
 
@@ -55,6 +55,19 @@ def test_a_match_is_recorded_once_and_whole_or_not_at_all(store):
     with pytest.raises(IndexError):
         store.record(replace(match.pairing, number=2), unwritable, "replay")
     assert (store.matches(), store.games(2)) == ([match], [])
+
+
+def test_a_booking_lasts_until_it_is_recorded_or_cancelled_or_its_stage_changes(store):
+    fill(store, "ab", [])
+    played, dropped, kept = (Pairing(number, 0, (1, 0), "test") for number in (1, 2, 3))
+    for pairing in (played, dropped, kept):
+        store.book(pairing)
+    store.record(played, result(1), "replay")
+    store.cancel(dropped)
+    store.set_identity(store.identity()._replace(formats=["nash", "round_robin"]))
+    assert store.bookings() == [kept]
+    store.set_identity(store.identity()._replace(formats=["round_robin"]))
+    assert store.bookings() == []
 
 
 def test_a_new_version_is_a_new_row_and_an_old_one_can_return(store):

@@ -48,3 +48,33 @@ def test_an_agent_that_kills_its_process_forfeits_only_its_unfinished_games(tmp_
     assert play(f"{AGENTS}:die_late", remote=True).digest == worker.digest
     assert arena.verify_replay(tmp_path / "match.replay").digest == worker.digest
     assert [path.name for path in tmp_path.iterdir()] == ["match.replay"]
+
+
+def once(tmp_path, first_time, afterwards="hover(obs)"):
+    """An agent that does something at tick 60 of the first attempt at its match only."""
+    (tmp_path / "once.py").write_text(f"""
+import os, pathlib, runpy, signal, time
+hover, mark = runpy.run_path({AGENTS!r})["hover"], pathlib.Path(__file__).with_name("mark")
+again = mark.exists()
+def policy(obs):
+    if not again and obs.tick[0] == 60:
+        mark.touch()
+        {first_time}
+    return {afterwards} if again else hover(obs)
+""")
+    return f"{tmp_path / 'once.py'}:policy"
+
+
+def test_a_worker_killed_from_outside_costs_a_replayed_match_and_no_forfeit(tmp_path):
+    result = play(once(tmp_path, "os.kill(os.getpid(), signal.SIGKILL)"), hang_seconds=30)
+    assert (tmp_path / "mark").exists()
+    assert result.digest == play(f"{AGENTS}:hover").digest
+
+
+def test_a_crash_is_not_escaped_by_playing_otherwise_the_second_time(tmp_path):
+    assert play(once(tmp_path, "os._exit(1)", afterwards="hover(obs) - 9"), hang_seconds=30).endings == {"crash": 32}
+
+
+def test_a_crash_is_seen_even_if_the_agent_has_forked(tmp_path):
+    result = play(once(tmp_path, "os._exit(1) if os.fork() else time.sleep(600)"), hang_seconds=100)
+    assert str(result.faults[0]) == "crash: its process exited with status 1"

@@ -1,4 +1,6 @@
+import asyncio
 import random
+from functools import partial
 
 import numpy as np
 import pytest
@@ -12,6 +14,10 @@ from tests.support import agents
 from tests.support.agents import hover
 from tests.support.matches import make_terms
 from tests.support.tug import Tug
+
+
+def cancelled(obs):
+    raise asyncio.CancelledError
 
 
 def play(a, b=hover, games=8, **options):
@@ -46,6 +52,44 @@ def test_a_class_is_built_once_and_sees_each_tick_of_each_game_once():
     assert (info.scenario, info.games, info.settings) == ("volleyball", 8, {"team_size": 1, "control": "rates"})
 
 
+def test_a_class_may_be_a_partial_or_take_no_arguments():
+    class Plain:
+        __call__ = staticmethod(hover)
+
+    class Tuned(Plain):
+        def __init__(self, info, gain):
+            assert (info.games, gain) == (8, 2)
+
+    assert play(Plain).digest == play(partial(Tuned, gain=2)).digest == play(hover).digest
+
+
+def test_a_policy_may_answer_both_seats_from_one_buffer():
+    def lean(obs):
+        return hover(obs) + np.float32(0.01) * obs["possession"][:, None, None]
+
+    def thrifty(obs, buffer=np.empty((8, 3, 4), np.float32)):  # noqa: B008
+        buffer[: len(obs)] = lean(obs)
+        return buffer[: len(obs)]
+
+    assert play(thrifty, thrifty).digest == play(lean, lean).digest
+
+
+def test_half_precision_tensors_will_do_and_fields_can_be_looked_for():
+    def policy(obs):
+        assert "position" in obs
+        assert "camera" not in obs
+        return torch.zeros(len(obs), 3, 4, dtype=torch.bfloat16)
+
+    assert play(policy).forfeits == (0, 0)
+
+
+def test_a_match_can_use_workers_from_inside_a_running_loop_as_in_a_notebook():
+    async def cell():
+        return play(f"{agents.AGENTS}:hover", f"{agents.AGENTS}:hover", hang_seconds=30)
+
+    assert asyncio.run(cell()).digest == play(hover).digest
+
+
 def test_a_policy_that_scribbles_on_its_observation_changes_nothing():
     def vandal(obs):
         obs.state[:], obs.games[:], obs.tick[:] = 0, 0, 0
@@ -77,7 +121,9 @@ def test_values_out_of_range_are_clipped(huge):
     [
         (agents.crash, "crash", "RuntimeError: a bug in the policy"),
         (lambda obs: exit(1), "crash", "SystemExit"),
-        (type("TakesNoInfo", (), {}), "crash", "TypeError"),
+        (cancelled, "crash", "CancelledError"),
+        (lambda obs: type("Lazy", (), {"__array__": lambda self: {}["key"]})(), "malformed_action", "key"),
+        (type("NotCallable", (), {}), "crash", "TypeError"),
         (agents.wrong_shape, "malformed_action", "shape (8, 3, 4), got (8, 4, 3)"),
         (lambda obs: None, "malformed_action", "got NoneType"),
         (lambda obs: hover(obs).astype(complex), "malformed_action", "real numbers"),
@@ -127,6 +173,7 @@ def test_when_both_seats_fault_at_once_neither_scores():
     result = play(agents.nan, agents.wrong_shape)
     assert (result.wins, result.draws, result.forfeits) == ((0, 0), 0, (8, 8))
     assert (result.outcomes["winner"] == NEITHER).all()
+    assert (result.losses(0), result.losses(1)) == ({"non_finite_action": 8}, {"malformed_action": 8})
 
 
 def test_a_large_match_plays_in_waves_and_a_crash_forfeits_those_to_come():
@@ -183,11 +230,13 @@ def test_each_seat_has_its_own_random_streams_and_the_callers_are_left_alone():
 def test_a_metric_is_averaged_over_the_games_where_it_applies():
     assert [seat["serve_won"] for seat in play(hover).metrics] == [0, 0]
     assert play(agents.nan).metrics[0]["fastest_shot"] is None
+    assert play(hover, agents.crash).metrics[0]["serve_won"] is None
 
 
 @pytest.mark.parametrize(
     ("options", "message"),
     [
+        ({"games": 1e2}, "not 100.0"),
         ({"games": 0}, "1 to 1,000,000 games"),
         ({"settings": {"teamsize": 3}}, "Did you mean 'team_size'"),
         ({"settings": {"team_size": 2}}, "should be 1, 3 or 6, not 2"),

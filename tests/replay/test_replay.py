@@ -1,3 +1,4 @@
+import hashlib
 import os
 import struct
 
@@ -12,8 +13,11 @@ import arena
 from arena.match.local import play_local
 from arena.outcome import EVENT
 from arena.replay.container import MAGIC, SIGNATURE, pack, read_records
+from arena.replay.encoder import replay_header
 from arena.replay.series import Series
+from arena.replay.writer import ReplayWriter
 from arena.scenarios import load_scenario
+from arena.scenarios.wave import Wave
 from tests.support import agents
 from tests.support.matches import make_terms
 from tests.support.tug import Tug
@@ -74,12 +78,18 @@ def test_poses_and_actions_are_what_was_seen_and_done_across_chunks_and_waves(tm
             done.append(actions[row])
         return actions
 
-    arena.play_match("volleyball", watcher, agents.jittery, games=4300, seed=1, replay=tmp_path / "large.replay")
+    result = arena.play_match(
+        "volleyball", watcher, agents.jittery, games=4300, seed=1, replay=tmp_path / "large.replay"
+    )
     recording = arena.read_replay(tmp_path / "large.replay").game(game)
     ball, ours, theirs = map(np.array, zip(*seen, strict=True))
     assert recording.poses["ball_position"][:-1] == pytest.approx(ball, abs=6e-4)
     assert recording.poses["position"][:-1] == pytest.approx(np.stack([ours, theirs], axis=1), abs=6e-4)
     assert recording.actions[:, 0] == pytest.approx(np.array(done), abs=2e-5)
+    games = list(arena.read_replay(tmp_path / "large.replay"))
+    assert [len(each.actions) for each in games] == result.outcomes["ticks"].tolist()
+    assert np.array_equal(games[game].poses["position"], recording.poses["position"])
+    assert np.array_equal(games[game].events, recording.events)
     assert len(arena.verify_replay(tmp_path / "large.replay").outcomes) == 4300
 
 
@@ -96,7 +106,9 @@ def test_noisy_3v3_play_takes_at_most_100_bytes_a_game_tick(tmp_path, games):
     "pair", [("crash", "hover"), ("hover", "nan"), ("nan", "wrong_shape")], ids=["midway", "at once", "both"]
 )
 def test_a_forfeited_match_has_a_replay_that_verifies(tmp_path, pair):
-    result = arena.play_match("volleyball", *(getattr(agents, name) for name in pair), replay=tmp_path / "r")
+    result = arena.play_match(
+        "volleyball", *(getattr(agents, name) for name in pair), games=4100, replay=tmp_path / "r"
+    )
     assert arena.verify_replay(tmp_path / "r").digest == result.digest
     assert arena.read_replay(tmp_path / "r").game(3).ending in result.endings
 
@@ -141,15 +153,32 @@ def test_a_changed_result_fails_with_its_game_and_the_true_one(forged, recorded)
         (lambda r: flip(r["chunk"], "games", 1), "a game that is not in its wave"),
         (lambda r: setattr(r["footer"], "digest", "0"), "its digest"),
         (lambda r: setattr(r["header"], "games", 7), "after 6 of 7 games"),
+        (lambda r: r["header"].scenario.spec.controls.reverse(), "the spec in its header"),
         (lambda r: r["header"].endings.reverse(), "the endings in its header"),
         (lambda r: setattr(r["header"].poses[0], "step", 1), "the poses in its header"),
-        (lambda r: setattr(r["header"].scenario, "settings_json", '{"control": "rotors"}'), "tick 0: the actions"),
+        (lambda r: setattr(r["header"].scenario, "settings_json", '{"control": "rotors"}'), "the spec in its header"),
         (lambda r: setattr(r["header"].scenario, "settings_json", '{"team_size": 1}'), "in its header"),
         (lambda r: setattr(r["header"].scenario, "settings_json", "3"), "not a JSON object"),
     ],
 )
 def test_any_other_change_fails_with_its_cause(forged, change, message):
     assert message in forged(change)
+
+
+def test_forfeits_that_no_referee_would_give_do_not_verify(tmp_path):
+    scenario = load_scenario("volleyball")
+    wave = Wave(scenario, 0, np.arange(2, dtype=np.uint64))
+    writer = ReplayWriter(tmp_path / "r", replay_header(scenario, make_terms().entrants, 2))
+    writer.begin_wave(wave)
+    while len(wave.live):  # a seat crashes out of one game, and plays on in the other
+        wave.step(np.zeros((2, len(wave.live), 3, 4), np.int16), writer.add)
+        if wave.tick == 3:
+            wave.end(np.array([0]), 1, scenario.endings.index("crash"))
+    writer.end_wave()
+    writer.finish(hashlib.sha256(wave.fingerprint()).hexdigest())
+    writer.close()
+    with pytest.raises(arena.ArenaError, match=r"game 1, .* does not fit the forfeits"):
+        arena.verify_replay(tmp_path / "r")
 
 
 def test_a_replay_of_other_rules_cannot_be_verified_but_can_be_watched(forged, tmp_path):

@@ -43,6 +43,9 @@ class TugGames(Games):
         super().__init__(STATE, capacity)
         self.spec = scenario.spec
 
+    def _check_states(self, states):
+        assert (states["tick"] <= 5).all()
+
     def all(self):
         return self.states(np.arange(self.count))
 

@@ -187,6 +187,34 @@ def test_a_good_ball_that_crosses_after_30_s_is_a_draw(rally, time, speed, resul
     assert rally.at_time(time).touched_by(0).ball((0.5, 0.7, 3), (-speed, 0, 1)).play() == result
 
 
+@pytest.mark.parametrize(
+    ("position", "velocity", "ending"),
+    [((0.05, 0, 4.6), (-1.5, 0, 14), "ball_too_high"), ((0.01, 0, 3.2), (-0.1, 0, 0), "net")],
+)
+def test_a_bad_ball_that_crosses_after_30_s_still_loses(rally, position, velocity, ending):
+    assert rally.at_time(31).touched_by(0).ball(position, velocity).play() == ("them", ending)
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "message"),
+    [
+        ("touches", 4, "0 to 3 touches"),
+        ("holder", 2, "a seat"),
+        ("ball_velocity", np.nan, "finite"),
+        ("winner", 0, "over"),
+    ],
+)
+def test_a_state_that_the_rules_cannot_go_on_from_is_refused(rally, field, value, message):
+    rally.rally[field] = value
+    with pytest.raises(ValueError, match=message):
+        rally.play()
+
+
+def test_a_ball_cannot_be_put_over_the_other_half_without_its_possession(rally):
+    with pytest.raises(ValueError, match="holder's half"):
+        rally.ball((-2, 0, 3)).play()
+
+
 def test_the_ball_falls_on_the_exact_parabola(rally):
     rally.ball((1, 0, 5), (0.5, -1, 3)).play(50)
     assert rally.see("ball_position") == pytest.approx([1.5, -1, 8 - 9.81 / 2], abs=1e-4)

@@ -79,6 +79,18 @@ def test_starts_are_near_the_posts_and_all_different(team_size):
     assert abs(toss - [0, 0, court.toss_height]).max() <= 0.1001
 
 
+def test_a_tick_lasts_as_long_as_the_spec_says():
+    rally = Rally()
+    rally.play(10)
+    assert rally.see("time") == pytest.approx(10 * rally.scenario.spec.tick_seconds)
+
+
+def test_a_ball_far_out_is_posed_at_the_limit_and_not_on_the_other_side():
+    rally = Rally().touched_by(0).ball((4, 0.7, 4), (-18, 0, 11))
+    assert rally.play() == ("them", "ball_out")
+    assert rally.games.poses()[0, 0] == -32767
+
+
 def rewards(rally):
     return dict(zip(rally.scenario.reward_terms, np.moveaxis(rally.games.rewards()[0], -1, 0), strict=True))
 

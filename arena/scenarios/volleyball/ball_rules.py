@@ -28,7 +28,7 @@ def follow_ball(rally: Block, teams: Block, lane: int, setup: Setup, log: Log, p
     while True:
         ball = get_ball(rally, lane)
         end = coast(ball, (ONE - now) * SUBSTEP)
-        ruling = earliest(pending, _free_flight_ruling(rally, lane, now, end, setup))
+        ruling = earliest(pending, _free_flight_ruling(rally, lane, now, ball, end, setup))
         contact = next_contact(rally, teams, lane, now, end, struck)
         holder = rally.holder[lane]
         crossing = during_rest(
@@ -50,11 +50,10 @@ def follow_ball(rally: Block, teams: Block, lane: int, setup: Setup, log: Log, p
 
 
 @subroutine
-def _free_flight_ruling(rally: Block, lane: int, now: f32, ball_end: Ball, setup: Setup) -> Ruling:
+def _free_flight_ruling(rally: Block, lane: int, now: f32, ball: Ball, ball_end: Ball, setup: Setup) -> Ruling:
     """The first ruling if nothing touches the ball and it stays over this half."""
     if not ball_may_be_judged(rally, lane, ball_end):
         return PLAY_ON
-    ball = get_ball(rally, lane)
     start, end = ball.position, ball_end.position
     holder, last_toucher = int(rally.holder[lane]), int(rally.last_toucher[lane])
     net = Solid(Vec3(ZERO, setup.half_width, NET_HEIGHT), ZERO)
@@ -94,9 +93,19 @@ def _cross(rally: Block, lane: int, at: f32, setup: Setup, log: Log) -> Ruling:
     rally.crossings[lane] += 1
     begin_possession(rally, lane, 1 - sender, time)
 
-    if time <= RALLY_SECONDS:
-        return PLAY_ON
-    return drawn(Ending.TIME_LIMIT, at) if _lands_in(ball, setup) else against(sender, Ending.BALL_OUT, at, NOBODY)
+    return PLAY_ON if time <= RALLY_SECONDS else _late_ruling(rally, lane, at, ball, setup)
+
+
+@subroutine
+def _late_ruling(rally: Block, lane: int, at: f32, ball: Ball, setup: Setup) -> Ruling:
+    """A ball that crosses too late is judged at once by the rest of its flight, and is a draw if that is good."""
+    fate = PLAY_ON
+    while fate.at == NEVER:
+        ahead = coast(ball, SUBSTEP)
+        fate, ball = _free_flight_ruling(rally, lane, ZERO, ball, ahead, setup), ahead
+    return (
+        drawn(Ending.TIME_LIMIT, at) if fate.ending == Ending.BALL_IN else Ruling(at, fate.winner, fate.ending, NOBODY)
+    )
 
 
 @inline

@@ -5,13 +5,15 @@ from numpy.typing import NDArray
 
 from arena.outcome import EVENT, Events
 from arena.physics.lanes import Rows
-from arena.physics.quadrotor import SUBSTEPS
+from arena.physics.quadrotor import DRONE, SUBSTEPS
 from arena.physics.vector import f32
 from arena.scenarios.games import Games, View
 from arena.scenarios.volleyball import play, views
-from arena.scenarios.volleyball.court import COURTS
+from arena.scenarios.volleyball.court import COURTS, MAX_TOUCHES
 from arena.scenarios.volleyball.scenario import Volleyball
-from arena.scenarios.volleyball.state import Setup, state_dtype
+from arena.scenarios.volleyball.state import UNDECIDED, Setup, state_dtype
+
+_MAX_MAGNITUDE = 1000  # in SI units: far beyond play, and far short of overflow
 
 
 class Rallies(Games):
@@ -63,9 +65,25 @@ class Rallies(Games):
         views.pose(self._rallies, self._drones, values)
         return values
 
+    def _check_states(self, states: NDArray[np.void]) -> None:
+        rally, drones = states["rally"], states["drones"]
+        motion = [rally["ball_position"], rally["ball_velocity"], *(drones[name] for name in DRONE.names or ())]
+        depth = np.where(rally["holder"] == 0, 1, -1) * rally["ball_position"][:, 0]
+        for holds, rule in (
+            (all((abs(values) < _MAX_MAGNITUDE).all() for values in motion), "positions and speeds must be finite"),
+            (np.isin([rally[name] for name in ("server", "holder", "last_toucher")], (0, 1)), "a seat is 0 or 1"),
+            (np.isin(rally["touches"], range(MAX_TOUCHES + 1)), f"a possession has 0 to {MAX_TOUCHES} touches"),
+            (rally["winner"] == UNDECIDED, "the rally must not be over"),
+            (depth >= 0, "the ball must be over the holder's half"),
+            (drones["attitude"].any(axis=-1), "an attitude must be a quaternion"),
+        ):
+            if not np.all(holds):
+                raise ValueError(f"cannot restore this state: {rule}")
+
     def metrics(self, states: NDArray[np.void]) -> NDArray[np.float32]:
         rally, seats = states["rally"], np.arange(2)
         served = rally["server"][:, None] == seats
+        decided = rally["winner"][:, None] != UNDECIDED  # not in a forfeited game
         crossings = (rally["crossings"][:, None] + served) // 2  # they alternate, from the serve on
         figures = {
             "touches": rally["touches_made"],
@@ -75,6 +93,6 @@ class Rallies(Games):
             "two_touch_attacks": rally["attacks"][..., 1],
             "three_touch_attacks": rally["attacks"][..., 2],
             "fastest_shot": np.where(rally["touches_made"] > 0, rally["fastest_shot"], np.nan),
-            "serve_won": np.where(served, rally["winner"][:, None] == seats, np.nan),
+            "serve_won": np.where(served & decided, rally["winner"][:, None] == seats, np.nan),
         }
         return np.stack([figures[name] for name in self._scenario.metrics], axis=-1, dtype=f32)

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from arena.scenarios.games import Games
 
 POSE_STEP = 0.001  # m, or of a quaternion's unit length
+RESULT_REWARD, TOUCH_REWARD, FAULT_PENALTY, BALL_REWARD, POST_REWARD = 100, 10, 100, 0.5, 0.05
 
 
 class Event(IntEnum):
@@ -83,14 +84,14 @@ class Volleyball(Scenario):
         "two_touch_attacks": "Possessions that sent the ball back with two touches.",
         "three_touch_attacks": "Possessions that sent the ball back with three touches.",
         "fastest_shot": "The ball's greatest speed off this team's rackets, in m/s; none without a touch.",
-        "serve_won": "1 if the team served and won, 0 if it served and did not; none if it received.",
+        "serve_won": "1 if the team served and won, 0 if it served and did not; none if it received, or in a forfeit.",
     }
     reward_terms: ClassVar = {
-        "result": "+100 to each drone of the winner and −100 to each of the loser.",
-        "touch": "+10 to each drone of a team for each of its legal touches.",
-        "fault": "−100 to a drone whose own flying or contact lost the rally.",
-        "ball": "0.5 / (1 + distance to the ball) each tick, to a drone that may touch it.",
-        "post": "0.05 / (1 + distance to its starting post) each tick.",
+        "result": f"+{RESULT_REWARD} to each drone of the winner and −{RESULT_REWARD} to each of the loser.",
+        "touch": f"+{TOUCH_REWARD} to each drone of a team for each of its legal touches.",
+        "fault": f"−{FAULT_PENALTY} to a drone whose own flying or contact lost the rally.",
+        "ball": f"{BALL_REWARD} / (1 + distance to the ball) each tick, to a drone that may touch it.",
+        "post": f"{POST_REWARD} / (1 + distance to its starting post) each tick.",
     }
 
     @cached_property
@@ -101,7 +102,7 @@ class Volleyball(Scenario):
             Field("attitude", (n, 4), "", "Quaternion (w, x, y, z), body to court.", per_drone=True),
             Field("velocity", (n, 3), "m/s", "In the court's axes.", per_drone=True),
             Field("body_rates", (n, 3), "rad/s", "About the body's x, y and z.", per_drone=True),
-            Field("may_touch", (n,), "", "1 if a touch by this drone would now be legal.", per_drone=True),
+            Field("may_touch", (n,), "", "1 if the drone still has a touch in this possession.", per_drone=True),
         )
         opponent = [Field(f"opponent_{each.name}", each.shape, each.unit, f"As `{each.name}`.") for each in own]
         fields = (
@@ -128,7 +129,7 @@ class Volleyball(Scenario):
             PoseField("attitude", (2, self.team_size, 4), POSE_STEP),
         )
 
-    # Imported on use: reading a league file or a replay should not have to load the compiler.
+    # Imported on use: reading a league file should not have to load the compiler.
 
     def games(self, capacity: int) -> "Games":
         from arena.scenarios.volleyball.rallies import Rallies

@@ -5,9 +5,16 @@ from numpy.typing import NDArray
 
 from arena.physics.compiler import inline, kernel
 from arena.physics.lanes import LANES, Block, blocks_for, get3, get4, live_lanes
-from arena.physics.vector import ONE, ZERO, Quat, Vec3, Vec4, f32, norm
+from arena.physics.vector import ONE, ZERO, Quat, Vec3, Vec4, clip, f32, norm
 from arena.scenarios.games import nearest_int16
-from arena.scenarios.volleyball.scenario import POSE_STEP
+from arena.scenarios.volleyball.scenario import (
+    BALL_REWARD,
+    FAULT_PENALTY,
+    POSE_STEP,
+    POST_REWARD,
+    RESULT_REWARD,
+    TOUCH_REWARD,
+)
 from arena.scenarios.volleyball.state import (
     Setup,
     clock,
@@ -20,6 +27,7 @@ from arena.scenarios.volleyball.state import (
 
 _MOTION = 14  # values for each drone of either team: position, attitude, velocity, body rates, may_touch
 _POSE_SCALE = f32(1 / POSE_STEP)
+_POSE_LIMIT = f32(32767)  # only a ball that is flying far out gets there
 
 
 @kernel
@@ -76,11 +84,13 @@ def reward(rallies: Block, drones: Block, posts: NDArray[np.float32], setup: Set
             for index in range(drones.shape[2]):
                 position = get3(drones[row // LANES, seat, index].position, lane)
                 terms = (
-                    f32(100) * (f32(won) - f32(lost)),
-                    f32(10) * f32(rally.touches_this_tick[seat, lane]),
-                    f32(-100) if lost and rally.culprit[lane] == index else ZERO,
-                    f32(0.5) * _closeness(ball, position) if may_touch(rally, lane, seat, index, setup) else ZERO,
-                    f32(0.05) * _closeness(get3(posts, index), position),
+                    f32(RESULT_REWARD) * (f32(won) - f32(lost)),
+                    f32(TOUCH_REWARD) * f32(rally.touches_this_tick[seat, lane]),
+                    f32(-FAULT_PENALTY) if lost and rally.culprit[lane] == index else ZERO,
+                    f32(BALL_REWARD) * _closeness(ball, position)
+                    if may_touch(rally, lane, seat, index, setup)
+                    else ZERO,
+                    f32(POST_REWARD) * _closeness(get3(posts, index), position),
                 )
                 _put(out[row, seat, index], 0, terms)
 
@@ -109,4 +119,4 @@ def _put(row: NDArray[np.float32], column: int, values: tuple[f32, ...]) -> None
 @inline
 def _put_rounded(row: NDArray[np.int16], column: int, values: Vec3 | Vec4) -> None:
     for offset, value in enumerate(values):
-        row[np.uintp(column + offset)] = nearest_int16(_POSE_SCALE * value)
+        row[np.uintp(column + offset)] = nearest_int16(clip(_POSE_SCALE * value, -_POSE_LIMIT, _POSE_LIMIT))

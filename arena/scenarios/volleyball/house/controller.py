@@ -34,14 +34,14 @@ class HouseTeam:
         )
         posts = [(self.style.guard_depth * x, y, self.style.guard_height) for x, y, _ in court.posts]
         self._posts = np.array(posts, f32).ravel()
-        no_rows = np.empty(0, np.int32)
-        self(
-            Observation(info.spec, no_rows, no_rows, np.empty((0, info.spec.state_size), f32))
-        )  # compiles, off the clock
+        self._act(np.empty((0, info.spec.state_size), f32), np.empty(0, np.int32))  # compiles, off the clock
 
     def __call__(self, obs: Observation) -> NDArray[np.float32]:
-        actions = np.empty((len(obs), *obs.spec.action_shape), f32)
-        _play(obs.state, obs.games, self._seed, self._layout, self.style, self._posts, actions)
+        return self._act(obs.state, obs.games)
+
+    def _act(self, state: NDArray[np.float32], games: NDArray[np.int32]) -> NDArray[np.float32]:
+        actions = np.empty((len(games), self._layout.drones, 4), f32)
+        _play(state, games, self._seed, self._layout, self.style, self._posts, actions)
         return actions
 
 

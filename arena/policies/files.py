@@ -1,0 +1,70 @@
+"""The files that make an agent what it is, found by reading its source."""
+
+import ast
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from os.path import isdir, isfile  # unlike pathlib, these never raise for a string that is no path
+from pathlib import Path
+
+_DATA_SUFFIXES = {
+    *(".bin", ".ckpt", ".h5", ".joblib", ".keras", ".msgpack", ".npy", ".npz", ".onnx", ".pickle", ".pkl"),
+    *(".pt", ".pt2", ".pth", ".safetensors", ".zip", ".json", ".toml", ".yaml", ".yml"),
+}
+_MAX_PATH = 255  # characters; a longer string is prose
+
+
+class AgentFiles:
+    """Sources, all that they import from `folders`, even inside a function, and the data files that their strings name.
+
+    A string is tried as a path from the source's folder, from `folders`, and from any folder that another string in
+    the same source names, which covers `Path(__file__).parent / "models" / "best.pt"`.
+    """
+
+    def __init__(self, folders: Sequence[Path]) -> None:
+        self.imported: set[str] = set()  # top-level names, libraries included
+        self._folders = folders
+        self._sources: set[Path] = set()
+        self._data: set[Path] = set()
+
+    def add(self, sources: Iterable[Path]) -> None:
+        for source in sources:
+            if source.suffix == ".py" and source not in self._sources and source.is_file():
+                self._sources.add(source)
+                with suppress(SyntaxError, ValueError, IndexError):  # running it will say what is wrong
+                    self._read(source, list(ast.walk(ast.parse(source.read_bytes()))))
+
+    def version(self) -> str:
+        """By content alone: the same agent in another place, or with other line endings, is the same version."""
+        hashes = {hashlib.sha256(source.read_bytes().replace(b"\r\n", b"\n")).digest() for source in self._sources}
+        for path in self._data:
+            with path.open("rb") as file:
+                hashes.add(hashlib.file_digest(file, "sha256").digest())
+        return hashlib.sha256(b"".join(sorted(hashes))).hexdigest()[:10]
+
+    def _read(self, source: Path, nodes: list[ast.AST]) -> None:
+        constants = {node.value for node in nodes if isinstance(node, ast.Constant)}
+        strings = [text for text in constants if isinstance(text, str) and 0 < len(text) <= _MAX_PATH]
+        roots = {source.parent, Path.cwd(), *self._folders}
+        named_folders = {root / text for root in roots for text in strings if isdir(root / text)}  # noqa: PTH112
+        for root in roots | named_folders:
+            # Stable-Baselines3 takes "ppo" for ppo.zip.
+            paths = (root / (text + suffix) for text in strings for suffix in ("", ".zip"))
+            self._data |= {path for path in paths if path.suffix in _DATA_SUFFIXES and isfile(path)}  # noqa: PTH113
+        for level, name in _imports(nodes):
+            if not level:
+                self.imported.add(name.partition(".")[0])
+            for root in [source.parents[level - 1]] if level else [*self._folders, *named_folders]:
+                module = root.joinpath(*name.split("."))
+                self.add([module.with_name(f"{module.name}.py"), module / "__init__.py"])
+
+
+def _imports(nodes: list[ast.AST]) -> Iterator[tuple[int, str]]:
+    """Each module that may be imported, after the number of its leading dots."""
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            yield from ((0, alias.name) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            package = [node.module] if node.module else []
+            yield from ((node.level, name) for name in package)
+            yield from ((node.level, ".".join([*package, alias.name])) for alias in node.names)
