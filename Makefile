@@ -20,6 +20,7 @@ lint: .venv/.development proto-check
 bench: .venv/.development
 	$(BIN)/python benchmarks/simulation.py
 	$(BIN)/python benchmarks/grpc_match.py
+	$(BIN)/python benchmarks/replay_size.py
 
 generate = $(PROTO_BIN)/python -m grpc_tools.protoc -Iproto --python_out=$(1) --pyi_out=$(1) proto/arena/v1/*.proto && \
 	$(PROTO_BIN)/python -m grpc_tools.protoc -Iproto --grpc_python_out=$(1) proto/arena/v1/lobby.proto

@@ -74,7 +74,8 @@ class Store:
                 yield
 
     def identity(self) -> Identity | None:
-        for name, scenario, rules_version, settings, formats in self._query("SELECT * FROM league"):
+        rows = self._query("SELECT name, scenario, rules_version, settings, formats FROM league")
+        for name, scenario, rules_version, settings, formats in rows:
             return Identity(name, scenario, rules_version, json.loads(settings), json.loads(formats))
         return None
 

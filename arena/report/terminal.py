@@ -35,7 +35,7 @@ def _ranking(standings: Standings) -> Table:
             Text.assemble(_label(row, standings), (note, "dim")),
             *(_figure(share, ".1%") for share in (row.nash_win_rate, row.nash_weight, row.win_rate)),
             _figure(row.rating if row.games else None, ".1f"),
-            _figure(row.elo, "+.0f"),
+            _figure(row.elo, "+z.0f"),
             str(row.games),
             str(row.forfeits),
         )

@@ -1,0 +1,38 @@
+"""What earlier releases stored must open, whole. Never regenerate tests/data: add a folder for each new version."""
+
+import shutil
+
+import pytest
+
+import arena
+from arena.league.audit import audit
+from tests.support.commands import ROOT
+
+
+@pytest.fixture
+def version_1(tmp_path):
+    return shutil.copytree(ROOT / "tests" / "data" / "version-1", tmp_path / "league")
+
+
+def test_a_version_1_store_gives_its_standings(version_1):
+    rows = [(row.entrant, row.wins, row.forfeits, row.nash_weight) for row in arena.standings(version_1).rows]
+    assert rows == [("pro", 4, 0, 1), ("rookie", 2, 0, 0), ("crasher", 0, 4, 0)]
+
+
+def test_a_version_1_replay_can_be_watched(version_1):
+    games = list(arena.read_replay(version_1 / "replays" / "000003.replay"))
+    told = [(game.winner, game.ending, len(game.actions), len(game.events)) for game in games]
+    assert told == [(0, "net", 425, 13), (0, "ball_out", 918, 27)]
+    assert games[1].poses["ball_position"][-1] == pytest.approx([3.216, 0.288, 0.1])
+
+
+def test_version_1_of_the_rules_still_gives_the_same_bits(version_1):
+    assert list(audit(version_1)) == [(2, None)] * 3
+
+
+def test_a_version_1_league_can_go_on(version_1):
+    file = version_1 / "league.toml"
+    file.write_text(file.read_text() + '\n[[stage]]\nformat = "nash"\nmatches = 1\n')
+    before = (version_1 / "replays" / "000003.replay").read_bytes()
+    assert arena.run_league(file, version_1).matches > 3
+    assert (version_1 / "replays" / "000003.replay").read_bytes() == before
