@@ -1,37 +1,21 @@
-"""Channels and streams to a server."""
+"""Reaching a server, and reaching it again."""
 
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from queue import SimpleQueue
-from typing import Any, TypeVar
 
 import grpc
 
 from arena.wire.channels import CLIENT_OPTIONS, check_address
 
-Request = TypeVar("Request")
-
 _RETRY_SECONDS = 0.1
+# INTERNAL is what a write to a broken stream can report.
+_CUTS = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED, grpc.StatusCode.INTERNAL)
 
 
-def open_channel(address: str, *, plaintext: bool) -> grpc.Channel:
+def channel_options(address: str, *, plaintext: bool) -> list[tuple[str, int]]:
+    """Raises ArenaError for an address that is mistyped or unsafe."""
     loopback = check_address(address, plaintext=plaintext)
     # A proxy named in the environment would capture even loopback.
-    return grpc.insecure_channel(address, [*CLIENT_OPTIONS, ("grpc.enable_http_proxy", int(not loopback))])
-
-
-@contextmanager
-def stream(method: Any, first: Request, **options: Any) -> Iterator[tuple[Callable[[Request], None], Iterator[Any]]]:
-    """A two-way call that opens with `first`: a function that sends, and the responses. Leaving it hangs up."""
-    requests: SimpleQueue[Request | None] = SimpleQueue()
-    requests.put(first)
-    call = method(iter(requests.get, None), **options)
-    try:
-        yield requests.put, call
-    finally:
-        call.cancel()
-        requests.put(None)
+    return [*CLIENT_OPTIONS, ("grpc.enable_http_proxy", int(not loopback))]
 
 
 class Patience:
@@ -50,7 +34,7 @@ class Patience:
 
     def retry(self, error: grpc.RpcError) -> bool:
         """Pauses before it says yes. A refusal is final."""
-        if error.code() not in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED):
+        if error.code() not in _CUTS:
             return False
         if self._lost_at is None:
             self._lost_at = time.monotonic()

@@ -3,10 +3,12 @@
 import logging
 import os
 from collections.abc import Iterator
+from contextlib import contextmanager
+from queue import SimpleQueue
 
 import grpc
 
-from arena.client.channel import Patience, open_channel, stream
+from arena.client.channel import Patience, channel_options
 from arena.client.seat import MatchReport, play_seat
 from arena.errors import ArenaError
 from arena.player import Agent
@@ -27,10 +29,10 @@ def connect(
 ) -> list[MatchReport]:
     """Play in the league at HOST:PORT until it ends, and return this agent's matches.
 
-    `agent` is a policy, or a class that is built once per match with its MatchInfo. It is called on this thread.
-    Give a changed policy a new `version`, or its results are pooled with the old one's. `token` defaults to the
-    environment's ARENA_TOKEN. Raises ArenaError if the league refuses the agent, or is out of reach for `patience`
-    seconds. Progress goes to the logger "arena.client".
+    `agent` is a policy, or a class that is built once per match with its MatchInfo. It is called on this thread,
+    unless an event loop is running here, as in a notebook. Give a changed policy a new `version`, or its results are
+    pooled with the old one's. `token` defaults to the environment's ARENA_TOKEN. Raises ArenaError if the league
+    refuses the agent, or is out of reach for `patience` seconds. Progress goes to the logger "arena.client".
     """
     token = (token or os.environ.get("ARENA_TOKEN", "")).strip()
     if not token:
@@ -49,12 +51,10 @@ def connect(
 def _assignments(
     address: str, token: str, version: str, plaintext: bool, patience: Patience
 ) -> Iterator[lobby_pb2.Assignment]:
-    hello = lobby_pb2.JoinRequest(hello=lobby_pb2.Hello(version=version))
-    credentials = [("authorization", f"Bearer {token}")]
-    with open_channel(address, plaintext=plaintext) as channel:
+    with grpc.insecure_channel(address, channel_options(address, plaintext=plaintext)) as channel:
         while True:
             try:
-                with stream(LobbyServiceStub(channel).Join, hello, metadata=credentials) as (_, responses):
+                with _join(channel, token, version) as responses:
                     for response in responses:
                         match response.WhichOneof("payload"):
                             case "welcome":
@@ -73,3 +73,16 @@ def _assignments(
                 if not patience.retry(error):
                     cause = f"Cannot reach a league at {address}" if unreachable else f"{address} refused this agent"
                     raise ArenaError(f"{cause}: {error.details()}") from None
+
+
+@contextmanager
+def _join(channel: grpc.Channel, token: str, version: str) -> Iterator[Iterator[lobby_pb2.JoinResponse]]:
+    """The lobby's responses. Leaving the block hangs up."""
+    requests: SimpleQueue[lobby_pb2.JoinRequest | None] = SimpleQueue()
+    requests.put(lobby_pb2.JoinRequest(hello=lobby_pb2.Hello(version=version)))
+    call = LobbyServiceStub(channel).Join(iter(requests.get, None), metadata=[("authorization", f"Bearer {token}")])
+    try:
+        yield call
+    finally:
+        call.cancel()
+        requests.put(None)

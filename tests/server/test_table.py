@@ -194,6 +194,28 @@ async def test_the_client_resumes_after_cuts_and_its_policy_sees_each_tick_once(
         assert reports[0].wins == reports[1].losses
 
 
+async def test_a_client_that_was_too_slow_still_hears_its_result():
+    def dawdle(obs):
+        time.sleep(1.5)
+        return hover(obs)
+
+    async with open_table(**QUICK) as (server, table, _):
+        slow, _ = await asyncio.gather(
+            *(seat(server.address, *each) for each in zip(table.tickets, (dawdle, hover), strict=True))
+        )
+        assert slow.losses_by_ending == {"timeout": 4}
+
+
+async def test_the_client_plays_from_inside_a_running_loop_as_in_a_notebook():
+    async with open_table() as (server, table, match):
+
+        async def cell():
+            return play_seat(server.address, table.tickets[0], hover)
+
+        await asyncio.gather(asyncio.to_thread(asyncio.run, cell()), seat(server.address, table.tickets[1]))
+        assert (await match).digest == local_digest()
+
+
 async def test_a_stream_without_a_good_ticket_is_refused(dial):
     async with open_table() as (server, _, _):
         guesser, hasty, garbled = (dial(server.address) for _ in range(3))
