@@ -2,7 +2,7 @@
 
 The echo has no protobuf, physics, clocks or recording. For each tick of the match just played it sends two client
 processes as many bytes as that tick's observation, and waits for as many as its actions. It is run with blocking
-clients and with asyncio ones, and the faster counts.
+clients and with asyncio ones, and the kind with the higher median counts.
 """
 
 import asyncio
@@ -76,16 +76,16 @@ async def asyncio_client(address: str, tick_bytes: int, reply_bytes: int) -> Non
             await call.write(bytes(len(tick) // tick_bytes * reply_bytes))
 
 
-def compare(games: int, replay: Path) -> tuple[float, float]:
-    """Game-ticks a second of the match, and of the echo."""
+def compare(games: int, replay: Path) -> list[float]:
+    """Game-ticks a second of the match, and of the echo with each kind of client."""
     result = arena.play_match("volleyball", TRIVIAL, TRIVIAL, games=games, remote=True, replay=replay)
     assert result.forfeits == (0, 0)
     replay.unlink()
     spec, lengths = result.scenario.spec, result.outcomes["ticks"]
     rows_by_tick = [int((lengths > tick).sum()) for tick in range(lengths.max())]
     sizes = 4 * (2 + spec.state_size), 4 * int(np.prod(spec.action_shape))
-    echo = min(asyncio.run(echo_seconds(rows_by_tick, *sizes, client)) for client in ("blocking", "asyncio"))
-    return result.game_ticks / result.seconds, result.game_ticks / echo
+    echoes = [asyncio.run(echo_seconds(rows_by_tick, *sizes, client)) for client in ("blocking", "asyncio")]
+    return [result.game_ticks / seconds for seconds in (result.seconds, *echoes)]
 
 
 def main() -> None:
@@ -93,8 +93,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for games in (1, 32, 1024, 4096):
             runs = [compare(games, Path(folder, "match.replay")) for _ in range(REPEATS)]
-            match, echo = (statistics.median(speeds) for speeds in zip(*runs, strict=True))
-            print(f"{games:6} {match:10,.0f} {echo:10,.0f}  {statistics.median(a / b for a, b in runs):5.0%}")
+            match, *echoes = (statistics.median(speeds) for speeds in zip(*runs, strict=True))
+            print(f"{games:6} {match:10,.0f} {max(echoes):10,.0f}  {match / max(echoes):5.0%}")
 
 
 if __name__ == "__main__":
