@@ -57,7 +57,7 @@ def play_seat(address: str, ticket: str, agent: Agent, *, plaintext: bool = Fals
 
 
 class _Seat:
-    """On gRPC's asyncio API, which takes a tenth less time over a tick than the blocking one with its two threads."""
+    """On gRPC's asyncio API, which hands each tick between fewer threads than the blocking one does."""
 
     def __init__(self, address: str, options: list[tuple[str, int]], ticket: str, agent: Agent) -> None:
         self._address, self._options, self._ticket, self._agent = address, options, ticket, agent

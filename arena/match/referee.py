@@ -31,8 +31,9 @@ class Referee:
         self._faults: list[Fault | None] = [None, None]
         self._outcomes: list[Outcomes] = []
         self._digest = hashlib.sha256()
-        header = replay_header(terms.scenario, terms.entrants, terms.games)
-        self._writer = ReplayWriter(terms.replay, header) if terms.replay else None
+        self._writer: ReplayWriter | None = None
+        if terms.replay:
+            self._writer = ReplayWriter(terms.replay, replay_header(terms.scenario, terms.entrants, terms.games))
         self._wave = self._begin_wave(0)
 
     def __enter__(self) -> Self:

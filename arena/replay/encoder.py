@@ -11,12 +11,11 @@ from arena.scenarios import Scenario
 from arena.scenarios.wave import Frame, Wave
 from arena.v1 import replay_pb2
 from arena.v1.replay_pb2 import ReplayRecord
-from arena.wire.messages import encode_scenario
 
 
 def replay_header(scenario: Scenario, entrants: Sequence[Entrant], games: int) -> replay_pb2.ReplayHeader:
     return replay_pb2.ReplayHeader(
-        scenario=encode_scenario(scenario.name, scenario.rules_version, scenario.model_dump(), scenario.spec),
+        scenario=scenario.to_message(),
         entrants=[replay_pb2.Entrant(name=name, version=version) for name, version in entrants],
         games=games,
         poses=[replay_pb2.PoseField(**vars(each)) for each in scenario.poses],

@@ -12,7 +12,7 @@ from pathlib import Path
 from arena.errors import ArenaError
 from arena.league.file import League, read_league
 from arena.league.folder import issue_tokens, new_token, open_to_run, replay_name
-from arena.league.log import LoggedMatch, Pairing, check_label
+from arena.league.log import Enrolment, LoggedMatch, Pairing, check_label
 from arena.league.standings import standings
 from arena.league.store import Store
 from arena.match.referee import warm_up
@@ -34,6 +34,7 @@ from arena.wire.channels import check_address
 log = logging.getLogger(__name__)
 
 DEFAULT_ADDRESS = "127.0.0.1:50051"
+_UNRESPONSIVE = (Forfeit.TIMEOUT, Forfeit.DISCONNECTED, Forfeit.NO_SHOW)
 
 
 def default_folder(league_file: Path) -> Path:
@@ -75,7 +76,7 @@ class _LeagueRun:
         self, league: League, folder: Path, store: Store, workers: int, progress: Callable[[Progress], None]
     ) -> None:
         self._league, self._folder, self._store = league, folder, store
-        self._entrants = store.entrants()
+        self._entrants: list[Enrolment] = []  # the store's, from `_enrol` on
         self._dispatcher = Dispatcher(league, store, workers, self._attendance, self._play, progress)
         self._pool = Pool(league.hang_seconds)
         self._lobby = Lobby(league.name, league.scenario, self._authenticate, self._admit, self._dispatcher.changed.set)
@@ -200,11 +201,7 @@ class _LeagueRun:
             logged = await self._record(pairing, result)
             table.announce(result)
         for name, fault in zip(names, result.faults, strict=True):
-            if (
-                name in self._commands
-                and fault
-                and fault.reason in (Forfeit.TIMEOUT, Forfeit.DISCONNECTED, Forfeit.NO_SHOW)
-            ):
+            if name in self._commands and fault and fault.reason in _UNRESPONSIVE:
                 await self._commands[name].restart()
         return logged
 

@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, ClassVar
 from arena.outcome import FORFEITS
 from arena.player import Agent
 from arena.spec import Spec
+from arena.v1 import scenario_pb2
 from arena.validation import Settings
+from arena.wire.messages import encode_scenario
 
 if TYPE_CHECKING:
     from arena.scenarios.games import Games
@@ -58,3 +60,6 @@ class Scenario(Settings):
     def endings(self) -> tuple[str, ...]:
         """What an outcome's `ending` indexes: the rulings, then the kinds of forfeit."""
         return (*self.rulings, *FORFEITS)
+
+    def to_message(self) -> scenario_pb2.Scenario:
+        return encode_scenario(self.name, self.rules_version, self.model_dump(), self.spec)

@@ -12,7 +12,6 @@ from arena.scenarios import Scenario
 from arena.server.streams import Outbox, read_opening
 from arena.v1 import lobby_pb2, lobby_pb2_grpc
 from arena.v1.lobby_pb2 import JoinRequest, JoinResponse
-from arena.wire.messages import encode_scenario
 
 
 class _Visit(NamedTuple):
@@ -34,7 +33,7 @@ class Lobby(lobby_pb2_grpc.LobbyServiceServicer):
         changed: Callable[[], None],
     ) -> None:
         self._league = league
-        self._scenario = encode_scenario(scenario.name, scenario.rules_version, scenario.model_dump(), scenario.spec)
+        self._scenario = scenario.to_message()
         self._authenticate, self._admit, self._changed = authenticate, admit, changed
         self._visits: dict[str, _Visit] = {}
         self._assignments: dict[Entrant, JoinResponse] = {}
