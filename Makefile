@@ -42,7 +42,7 @@ $(BIN)/pip:
 	touch $@
 
 .venv/.development: pyproject.toml constraints.txt | $(BIN)/pip
-	$(INSTALL) --editable '.[dev,torch]'
+	$(INSTALL) --editable '.[dev,onnx,sb3]'
 	touch $@ .venv/.product
 
 .venv-proto/.tools: proto/requirements.txt

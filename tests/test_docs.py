@@ -9,7 +9,7 @@ import sysconfig
 import pytest
 
 from arena.outcome import FORFEITS
-from arena.scenarios import NAMES, load_scenario
+from arena.scenarios import BUILT_IN, load_scenario
 from tests.support.commands import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -37,7 +37,7 @@ def test_a_pages_examples_run_and_its_links_lead_somewhere(page, tmp_path):
         assert not anchor or f"# {anchor.replace('-', ' ')}\n" in (page.parent / path).read_text().lower()
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", BUILT_IN)
 def test_a_sports_page_says_what_its_scenario_says(name):
     scenario, text = load_scenario(name), (ROOT / "docs" / f"{name}.md").read_text()
     for key, meaning in (scenario.rulings | scenario.metrics | scenario.reward_terms).items():

@@ -14,7 +14,7 @@ def connect(
         list[str],
         Argument(
             metavar="[HOST:PORT] AGENT",
-            help="The league, by default ARENA_ADDRESS, and file.py:attr, package.module:attr or house:NAME.",
+            help="The league, by default ARENA_ADDRESS, and an agent, named as in `arena match`.",
         ),
     ],
     version: Annotated[

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from arena.cli.output import show, show_log
-from arena.defaults import GAMES, HANG_SECONDS
+from arena.defaults import HANG_SECONDS
 from arena.errors import ArenaError
 
 if TYPE_CHECKING:
@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 
 def match(
     scenario: Annotated[str, Argument(help="The sport.")],
-    a: Annotated[str, Argument(help="Seat 0: house:NAME, file.py:attr or package.module:attr.")],
+    a: Annotated[str, Argument(help="Seat 0: house:NAME, file.py:attr, package.module:attr, model.pt2 or model.onnx.")],
     b: Annotated[str, Argument(help="Seat 1.")],
-    games: Annotated[int, Option(help="How many games to play.")] = GAMES,
+    games: Annotated[int | None, Option(help="How many games to play. [default: the sport's own]")] = None,
     seed: Annotated[int | None, Option(help="The same seed gives the same match. [default: a random one]")] = None,
     settings: Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="A setting of the sport.")] = None,
     remote: Annotated[bool, Option("--remote", help="Run each agent as its own process, over gRPC.")] = False,

@@ -1,7 +1,5 @@
 """The league file."""
 
-import re
-import tomllib
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping
@@ -18,8 +16,10 @@ from arena.league.log import check_label
 from arena.match.clock import TimeControl
 from arena.match.terms import MAX_GAMES
 from arena.policies import AgentReference
-from arena.scenarios import NAMES, Scenario, load_scenario
-from arena.validation import Settings
+from arena.scenarios import Scenario, find_scenario, load_scenario
+from arena.validation import Settings, read_toml
+
+_TABLES = "Head each stage with [[stage]] and each entrant with [[entrant]]. [settings] and [clock] come once."
 
 
 class Entry(Settings):
@@ -54,7 +54,7 @@ class Entry(Settings):
 class _TopLevel(Settings):
     name: str = Field(description='the league\'s title, such as name = "Spring league"')
     scenario: str = Field(description='the sport, as scenario = "NAME"')
-    games: int = Field(default=defaults.GAMES, ge=1, le=MAX_GAMES)
+    games: int | None = Field(default=None, ge=1, le=MAX_GAMES)
     seed: int | None = Field(default=None, ge=0)
     lookahead: int = Field(default=8, ge=1)
     hang_seconds: float = Field(default=defaults.HANG_SECONDS, ge=0)
@@ -84,43 +84,19 @@ class League:
 
 def read_league(path: Path) -> League:
     """Raises ArenaError with the file, the key and the fix."""
-    values = _read_toml(path)
+    values = read_toml(path, "league", _TABLES)
     try:
         return _league(values, path.resolve().parent)
     except ArenaError as error:
         raise ArenaError("\n".join(f"{path}: {line}" for line in str(error).splitlines())) from None
 
 
-def _read_toml(path: Path) -> dict[str, Any]:
-    try:
-        text = path.read_text("utf-8-sig")
-    except OSError as error:
-        raise ArenaError(f"Cannot read the league file {path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise ArenaError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from None
-    try:
-        return tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        place = re.search(r"line (\d+)", str(error))
-        line = text.split("\n")[int(place[1]) - 1] if place else text.rstrip().rpartition("\n")[2]
-        raise ArenaError(f"{path} is not valid TOML: {error}\n    {line.strip()}\n{_syntax_hint(line)}") from None
-
-
-def _syntax_hint(line: str) -> str:
-    if line.lstrip().startswith("["):
-        return "Head each stage with [[stage]] and each entrant with [[entrant]]. [settings] and [clock] come once."
-    if "\N{NO-BREAK SPACE}" in line:
-        return "This line has a no-break space, as pasted text often does. Type its spaces again."
-    if "\\" in line:
-        return "Write a path with forward slashes, or inside 'single quotes'."
-    return 'Write key = value, each key once in its table, with text inside "straight quotes" and 0.5 for a half.'
-
-
 def _league(values: dict[str, Any], folder: Path) -> League:
     _check_placement(values)
     top = _TopLevel.parse(values)
     check_label(top.name, "'name'")
-    scenario = load_scenario(top.scenario, top.settings, "[settings]")
+    scenario = load_scenario(top.scenario, top.settings, "[settings]", folder)
+    games = top.games or scenario.match_games
     clock = TimeControl.parse(top.clock, "[clock]")
     stages = tuple(_stage(table, f"[[stage]] {index}") for index, table in enumerate(top.stage, 1))
     entries = [Entry.parse(table, f"[[entrant]] {index}") for index, table in enumerate(top.entrant, 1)]
@@ -134,14 +110,13 @@ def _league(values: dict[str, Any], folder: Path) -> League:
     if count > 1:
         raise ArenaError(f"{count} entrants have the name '{name}', if case is ignored. Give each its own.")
     by_name = {entry.name: entry for entry in entries}
-    return League(
-        top.name, scenario, top.games, top.seed, top.lookahead, top.hang_seconds, clock, stages, by_name, folder
-    )
+    return League(top.name, scenario, games, top.seed, top.lookahead, top.hang_seconds, clock, stages, by_name, folder)
 
 
 def _check_placement(values: dict[str, Any]) -> None:
     """In TOML a key belongs to the table above it, which is easily missed when a line is added."""
-    settings = {key for name in NAMES for key in load_scenario(name).model_dump()}
+    name = values.get("scenario")
+    settings = set(find_scenario(name).model_fields) if isinstance(name, str) else set()
     for table, keys in (("settings", settings), ("clock", set(TimeControl.model_fields))):
         if strays := values.keys() & keys:
             raise ArenaError(f"'{min(strays)}' belongs under [{table}].")

@@ -37,7 +37,7 @@ class Terms:
 
     def info(self, seat: int) -> MatchInfo:
         sport, seed = self.scenario, int.from_bytes(self._stream(f"seat {seat}", 4), "little")
-        return MatchInfo(sport.name, sport.rules_version, sport.model_dump(), sport.spec, self.games, seed)
+        return MatchInfo(sport.name, sport.rules_version, sport.public_settings, sport.spec, self.games, seed)
 
     def _stream(self, purpose: str, length: int) -> bytes:
         return hashlib.shake_256(purpose.encode() + b"\0" + self.key).digest(length)

@@ -47,6 +47,9 @@ class Lanes:
         words = np.ascontiguousarray(records, self.record).view(np.uint32).reshape(-1, self._words.shape[1])
         self._words[rows // LANES, :, rows % LANES] = words
 
+    def clear(self, rows: Rows) -> None:
+        self._words[rows // LANES, :, rows % LANES] = 0
+
     def checksums(self, count: int) -> NDArray[np.uint32]:
         """A hash of each of the first `count` games, which any one changed value changes."""
         sums = np.zeros((-(-count // LANES), LANES), np.uint32)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from arena.physics.compiler import inline
 from arena.physics.lanes import Block, get3, get4, set3, set4
@@ -30,6 +31,7 @@ from arena.physics.vector import (
 GRAVITY = f32(9.81)  # m/s²
 SUBSTEPS = 4  # per tick
 SUBSTEP = f32(0.005)  # s
+_MAX_MAGNITUDE = 2000  # in SI units: far beyond play, and far short of overflow
 
 DRONE = np.dtype(
     [
@@ -92,9 +94,21 @@ def vehicle(
     )
 
 
+def is_moderate(*arrays: NDArray[np.float32]) -> bool:
+    return all((abs(values) < _MAX_MAGNITUDE).all() for values in arrays)
+
+
+def flight_conditions(drones: NDArray[np.void]) -> list[tuple[ArrayLike, str]]:
+    """What must be true of DRONE records for them to be flown, and each rule in words."""
+    return [
+        (is_moderate(*(drones[name] for name in DRONE.names or ())), "a drone is too far away or too fast"),
+        (drones["attitude"].any(axis=-1), "an attitude must be a quaternion"),
+    ]
+
+
 @inline
 def place(craft: Vehicle, drone: Block, lane: int, position: Vec3) -> None:
-    """Level and at rest, with the rotors holding a hover."""
+    """Level and at rest, facing +x, with the rotors holding a hover."""
     still = Vec3(ZERO, ZERO, ZERO)
     set3(drone.position, lane, position)
     set4(drone.attitude, lane, Quat(ONE, ZERO, ZERO, ZERO))

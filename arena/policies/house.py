@@ -1,29 +1,35 @@
 """House agents by name."""
 
+from collections.abc import Iterable
+
 from arena.errors import ArenaError, suggest
 from arena.player import Agent, Policy, build
-from arena.scenarios import HOUSE_VERSION, NAMES, Scenario, load_scenario
+from arena.scenarios import Scenario, find_scenario, load_scenario, scenario_names
 from arena.spec import MatchInfo, Observation
 
 
 def load_house(name: str, scenario: Scenario | None) -> tuple[Agent, str]:
     """The agent and its version. With no `scenario`, it is that of whatever sport each match turns out to be."""
     if scenario:
-        return _find(name, [scenario]), HOUSE_VERSION
-    _find(name, [load_scenario(sport) for sport in NAMES])
+        return _find(name, [scenario], f" in {scenario.name} with these settings"), f"house-{scenario.house_version}"
+    sports = [find_scenario(each) for each in scenario_names()]
+    _find(name, (sport.parse(settings) for sport in sports for settings in sport.variants), "")
 
     class AnySport:
         def __init__(self, info: MatchInfo) -> None:
-            self._policy: Policy = build(_find(name, [load_scenario(info.scenario, info.settings)]), info)
+            agent, _ = load_house(name, load_scenario(info.scenario, info.settings))
+            self._policy: Policy = build(agent, info)
 
         def __call__(self, observation: Observation) -> object:
             return self._policy(observation)
 
-    return AnySport, HOUSE_VERSION
+    return AnySport, "house-" + ".".join(str(sport.house_version) for sport in sports)
 
 
-def _find(name: str, scenarios: list[Scenario]) -> Agent:
-    agents = {each: agent for scenario in scenarios for each, agent in scenario.house().items()}
-    if name not in agents:
-        raise ArenaError(f"There is no house agent '{name}'. {suggest(name, agents)}")
-    return agents[name]
+def _find(name: str, scenarios: Iterable[Scenario], where: str) -> Agent:
+    agents: dict[str, Agent] = {}
+    for scenario in scenarios:
+        agents |= scenario.house()
+        if name in agents:
+            return agents[name]
+    raise ArenaError(f"There is no house agent '{name}'{where}. {suggest(name, agents)}")

@@ -15,7 +15,7 @@ from arena.v1.replay_pb2 import ReplayRecord
 
 def replay_header(scenario: Scenario, entrants: Sequence[Entrant], games: int) -> replay_pb2.ReplayHeader:
     return replay_pb2.ReplayHeader(
-        scenario=scenario.to_message(),
+        scenario=scenario.to_message(scenario.model_dump()),
         entrants=[replay_pb2.Entrant(name=name, version=version) for name, version in entrants],
         games=games,
         poses=[replay_pb2.PoseField(**vars(each)) for each in scenario.poses],

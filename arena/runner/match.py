@@ -6,7 +6,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from arena import defaults
 from arena.errors import ArenaError
 from arena.match.clock import TimeControl
 from arena.match.local import play_local
@@ -28,7 +27,7 @@ def play_match(
     a: str | Agent,
     b: str | Agent,
     *,
-    games: int = defaults.GAMES,
+    games: int | None = None,
     seed: int | None = None,
     settings: Mapping[str, Any] | None = None,
     replay: str | PathLike[str] | None = None,
@@ -41,16 +40,18 @@ def play_match(
     call, or kills the process, forfeits. With `remote` each has a process of its own and plays over gRPC, under a
     league's default clock. Those two ways need agents given by name. All three give the same games for a `seed`.
 
-    A forfeit is a result. An agent that cannot be loaded, or any other bad argument, raises ArenaError.
+    `games` defaults to the sport's own number. A forfeit is a result. An agent that cannot be loaded, or any
+    other bad argument, raises ArenaError.
     """
-    if not isinstance(games, Integral) or not 1 <= games <= MAX_GAMES:
+    sport = load_scenario(scenario, settings, folder=Path.cwd())
+    count = sport.match_games if games is None else games
+    if not isinstance(count, Integral) or not 1 <= count <= MAX_GAMES:
         raise ArenaError(f"A match has 1 to {MAX_GAMES:,} games, not {games!r}.")
-    sport = load_scenario(scenario, settings)
     key = secret_key() if seed is None else seeded_key(seed)
 
     def terms(versions: Sequence[str]) -> Terms:
         first, second = (Entrant(_name(agent), version) for agent, version in zip((a, b), versions, strict=True))
-        return Terms(sport, (first, second), int(games), key, Path(replay).absolute() if replay else None)
+        return Terms(sport, (first, second), int(count), key, Path(replay).absolute() if replay else None)
 
     async def in_workers(references: Sequence[AgentReference]) -> MatchResult:
         async with Pool(hang_seconds) as pool:

@@ -2,22 +2,51 @@
 
 import pkgutil
 from collections.abc import Mapping
+from importlib.metadata import entry_points
+from pathlib import Path
 from typing import Any
 
 from arena.errors import ArenaError, suggest
 from arena.scenarios.scenario import PoseField, Scenario
 
-__all__ = ["DEFAULT", "HOUSE_VERSION", "NAMES", "PoseField", "Scenario", "load_scenario"]
+__all__ = ["BUILT_IN", "DEFAULT", "PoseField", "Scenario", "find_scenario", "load_scenario", "scenario_names"]
 
 DEFAULT = "volleyball"
-_SPORTS = {"volleyball": "arena.scenarios.volleyball:Volleyball"}
-NAMES = tuple(_SPORTS)
-HOUSE_VERSION = "house-1"  # raised when any house agent would act otherwise, so that old results are kept apart
+ENTRY_POINT_GROUP = "drone_arena.scenarios"
+BUILT_IN = {
+    "volleyball": "arena.scenarios.volleyball:Volleyball",
+}
 
 
-def load_scenario(name: str, settings: Mapping[str, Any] | None = None, where: str = "settings") -> Scenario:
-    """Raises ArenaError for an unknown name or a setting that the sport does not accept."""
-    if name not in _SPORTS:
-        raise ArenaError(f"There is no scenario '{name}'. {suggest(name, _SPORTS)}")
-    sport: type[Scenario] = pkgutil.resolve_name(_SPORTS[name])
-    return sport.parse(settings or {}, where)
+def scenario_names() -> list[str]:
+    """Ours, and then those of other installed packages."""
+    return [*BUILT_IN, *sorted(entry_points(group=ENTRY_POINT_GROUP).names - BUILT_IN.keys())]
+
+
+def find_scenario(name: str) -> type[Scenario]:
+    """Raises ArenaError for an unknown name, or for another package's scenario that does not load."""
+    if name in BUILT_IN:
+        sport: type[Scenario] = pkgutil.resolve_name(BUILT_IN[name])
+        return sport
+    targets = sorted({entry.value for entry in entry_points(group=ENTRY_POINT_GROUP, name=name)})
+    if not targets:
+        raise ArenaError(f"There is no scenario '{name}'. {suggest(str(name), scenario_names())}")
+    if len(targets) > 1:
+        raise ArenaError(f"The name '{name}' is claimed by both {' and '.join(targets)}. Uninstall one.")
+    try:
+        sport = pkgutil.resolve_name(targets[0])
+    except Exception as error:
+        raise ArenaError(f"Cannot load the scenario '{name}' from {targets[0]}: {error!r}") from error
+    if not (isinstance(sport, type) and issubclass(sport, Scenario) and getattr(sport, "name", None) == name):
+        raise ArenaError(f"{targets[0]} should be a subclass of arena.scenarios.Scenario with the name '{name}'.")
+    return sport
+
+
+def load_scenario(
+    name: str, settings: Mapping[str, Any] | None = None, where: str = "settings", folder: Path | None = None
+) -> Scenario:
+    """Raises ArenaError for an unknown name or a setting that the sport does not accept.
+
+    A setting may name a file only if `folder` says where paths start: those from a replay or a server may not.
+    """
+    return find_scenario(name).parse(settings or {}, where, folder)

@@ -1,69 +1,106 @@
 """The simulation of a batch of games. Matches, replay checks and training all drive this one object."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from arena.outcome import ACTION_SCALE, Events
-from arena.physics.compiler import inline, kernel
+from arena.outcome import EVENT, Events
+from arena.physics.compiler import kernel
 from arena.physics.lanes import Lanes, Rows
-from arena.physics.vector import HALF, ONE, ZERO, clip, f32
+from arena.physics.vector import ONE, ZERO, clip, f32
+from arena.scenarios.kernels import FULL_SCALE, nearest_int16
+from arena.scenarios.scenario import Scenario
 
-_FULL_SCALE = f32(ACTION_SCALE)
-
-View = tuple[NDArray[np.float32], Mapping[str, NDArray[np.uint8]]]  # an observation's state and images
+States: TypeAlias = NDArray[np.void]
+Images: TypeAlias = Mapping[str, NDArray[np.uint8]]
 
 
 class Games(ABC):
     """Games in rows 0 to `count` − 1. A game's course depends on its seed, side and actions, never on its row.
 
-    A game that has had its ruling must be reset, restored or dropped before the next step.
+    A game that has had its ruling must be reset, restored or dropped before the next step. A sport fills in the
+    underscored methods, which are handed arguments that have been checked and arrays of the right shapes.
     """
 
-    def __init__(self, state: np.dtype[np.void], capacity: int) -> None:
+    def __init__(self, scenario: Scenario, state: np.dtype[np.void], capacity: int, most_events: int) -> None:
+        """`state` is one game's, with fields of four bytes. `most_events` is what one game can log in one tick."""
         self.count = capacity
+        self._scenario, self._spec = scenario, scenario.spec
+        self._pose_size = sum(field.size for field in scenario.poses)
         self._lanes = Lanes(state, capacity)
+        self._events, self._event_count = np.empty(capacity * most_events, EVENT), np.zeros(1, np.intp)
 
-    @abstractmethod
     def reset(self, rows: Rows, seeds: NDArray[np.uint64], sides: NDArray[np.uint8]) -> None:
         """Begin new games in these rows. A side is the seat that takes the first side, such as the serve."""
+        rows = self._checked(rows)
+        if not len(rows) == len(seeds) == len(sides) or np.any(np.asarray(sides) >> 1):
+            raise ValueError("each row needs one seed and one side, 0 or 1")
+        self._lanes.clear(rows)
+        self._start(rows, np.array(seeds, np.uint64), np.array(sides, np.uint8))
 
-    @abstractmethod
-    def observe(self, seat: int) -> View:
+    def withdraw(self, rows: Rows, seat: int) -> None:
+        """Take a seat out of games that are under way, and leave the other to play alone. Its actions then do nothing.
+
+        Only in a sport that has `stops`, and only while the other seat is still playing.
+        """
+        self._withdraw(self._checked(rows), (0, 1)[seat])
+
+    def observe(self, seat: int) -> tuple[NDArray[np.float32], Images]:
         """What that seat may see of every game, in its own frame, in new arrays."""
+        state = np.empty((self.count, self._spec.state_size), f32)
+        images = {each.name: np.empty((self.count, *each.shape), np.uint8) for each in self._spec.images}
+        self._observe((0, 1)[seat], state, images)
+        return state, images
 
-    @abstractmethod
     def step(self, actions: NDArray[np.int16]) -> Events:
         """Play one tick of `actions`, [seats, count, *action_shape], as `quantize` rounds them.
 
         Returns what happened, with each event's `game` set to its row. A game ends with exactly one ruling.
         """
+        shape = (2, self.count, *self._spec.action_shape)
+        if actions.shape != shape or actions.dtype != np.int16:
+            raise ValueError(f"expected int16 actions of shape {shape}, not {actions.dtype} of shape {actions.shape}")
+        self._event_count[0] = 0
+        self._step(actions, self._events, self._event_count)
+        return self._events[: self._event_count[0]].copy()
 
-    @abstractmethod
     def rewards(self) -> NDArray[np.float32]:
         """[count, seats, drones, terms]: the last step's shaped reward, which is the sum over its terms."""
+        terms = np.empty((self.count, 2, self._spec.drones, len(self._scenario.reward_terms)), f32)
+        self._reward(terms)
+        return terms
 
-    @abstractmethod
     def poses(self) -> NDArray[np.int16]:
         """[count, values]: the scenario's pose fields, one after another."""
+        values = np.empty((self.count, self._pose_size), np.int16)
+        self._pose(values)
+        return values
 
-    @abstractmethod
-    def metrics(self, states: NDArray[np.void]) -> NDArray[np.float32]:
+    def scenery(self, states: States) -> NDArray[np.float32]:
+        """[games, values]: the scenario's scenery fields, one after another, for games in these states."""
+        parts, fields = self._survey(states), self._scenario.scenery
+        columns = [np.reshape(parts[field.name], (len(states), field.size)) for field in fields]
+        return np.concatenate([np.empty((len(states), 0)), *columns], axis=1, dtype=f32)
+
+    def metrics(self, states: States) -> NDArray[np.float32]:
         """[games, seats, metrics] for games in these states."""
+        figures = self._measure(states)
+        return np.stack([figures[name] for name in self._scenario.metrics], axis=-1, dtype=f32)
 
-    @abstractmethod
-    def _check_states(self, states: NDArray[np.void]) -> None:
-        """Raise ValueError for any state that would lead a kernel astray."""
-
-    def states(self, rows: Rows) -> NDArray[np.void]:
+    def states(self, rows: Rows) -> States:
         """A copy of these games' whole state, as records that can be edited and restored."""
         return self._lanes.read(self._checked(rows))
 
-    def restore(self, rows: Rows, states: NDArray[np.void]) -> None:
+    def restore(self, rows: Rows, states: States) -> None:
         """Raises ValueError for a state that the rules cannot go on from."""
-        self._check_states(states)
+        if getattr(states, "dtype", None) != self._lanes.record or states.shape != (len(rows),):
+            raise ValueError(f"expected {len(rows)} states of this sport, with these settings")
+        for holds, rule in ((_is_finite(states), "every number must be finite"), *self._conditions(states)):
+            if not np.all(holds):
+                raise ValueError(f"cannot restore this state: {rule}")
         self._lanes.write(self._checked(rows), states)
 
     def checksums(self) -> NDArray[np.uint32]:
@@ -80,12 +117,50 @@ class Games(ABC):
         order[gaps] = fillers
         return order[: self.count]
 
+    @abstractmethod
+    def _start(self, rows: Rows, seeds: NDArray[np.uint64], sides: NDArray[np.uint8]) -> None:
+        """The rows are all zeros."""
+
+    @abstractmethod
+    def _observe(self, seat: int, state: NDArray[np.float32], images: Images) -> None: ...
+
+    @abstractmethod
+    def _step(self, actions: NDArray[np.int16], events: Events, length: NDArray[np.intp]) -> None:
+        """Add what happens to `events`, and count it in `length[0]`."""
+
+    @abstractmethod
+    def _reward(self, terms: NDArray[np.float32]) -> None: ...
+
+    @abstractmethod
+    def _pose(self, values: NDArray[np.int16]) -> None: ...
+
+    @abstractmethod
+    def _measure(self, states: States) -> Mapping[str, NDArray[Any]]:
+        """Each metric by name, [games, seats], and NaN where it does not apply."""
+
+    @abstractmethod
+    def _conditions(self, states: States) -> Iterable[tuple[ArrayLike, str]]:
+        """What must be true of states for the kernels to go on from them, and each rule in words."""
+
+    def _survey(self, states: States) -> Mapping[str, NDArray[Any]]:
+        """Each scenery field by name, [games, *shape]."""
+        return {}
+
+    def _withdraw(self, rows: Rows, seat: int) -> None:
+        raise NotImplementedError(f"{self._scenario.name} needs both seats")
+
     def _checked(self, rows: Rows) -> Rows:
         """Kernels do not check bounds."""
         rows = np.ascontiguousarray(rows, np.intp)
         if len(rows) and not 0 <= rows.min() <= rows.max() < self.count:
             raise IndexError(f"rows must be from 0 to {self.count - 1}")
         return rows
+
+
+def _is_finite(values: NDArray[Any]) -> bool:
+    if values.dtype.names:
+        return all(_is_finite(values[name]) for name in values.dtype.names)
+    return bool(np.isfinite(values).all())
 
 
 def quantize(actions: NDArray[np.float32], out: NDArray[np.int16]) -> bool:
@@ -103,15 +178,5 @@ def _quantize(values: NDArray[np.float32], out: NDArray[np.int16]) -> bool:
     for index in range(len(values)):
         finite = values[index] - values[index] == ZERO
         strays += not finite
-        out[index] = nearest_int16(_FULL_SCALE * clip(values[index] if finite else ZERO, -ONE, ONE))
+        out[index] = nearest_int16(FULL_SCALE * clip(values[index] if finite else ZERO, -ONE, ONE))
     return strays == 0
-
-
-@inline
-def nearest_int16(value: f32) -> np.int16:
-    return np.int16(np.int32(value + (HALF if value > ZERO else -HALF)))
-
-
-@inline
-def action_value(quantized: np.int16) -> f32:
-    return f32(quantized) * (ONE / _FULL_SCALE)

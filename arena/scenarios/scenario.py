@@ -4,17 +4,24 @@ from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 from math import prod
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
+import numpy as np
+from numpy.typing import NDArray
+
+from arena import defaults
+from arena.errors import ArenaError
 from arena.outcome import FORFEITS
 from arena.player import Agent
-from arena.spec import Spec
+from arena.spec import Field, Spec
 from arena.v1 import scenario_pb2
 from arena.validation import Settings
 from arena.wire.messages import encode_scenario
 
 if TYPE_CHECKING:
     from arena.scenarios.games import Games
+
+Arrays: TypeAlias = Mapping[str, NDArray[np.float32]]
 
 
 @dataclass(frozen=True)
@@ -39,6 +46,12 @@ class Scenario(Settings):
     events: ClassVar[tuple[str, ...]]  # "ruling" comes first
     metrics: ClassVar[Mapping[str, str]]  # each per-seat figure of a game, and what it means
     reward_terms: ClassVar[Mapping[str, str]]  # each part of the shaped reward, which never affects the score
+    # Where the seats play side by side, as in a race: the kinds of event that end one seat's part. Each seat has one
+    # by the ruling, unless it was withdrawn.
+    stops: ClassVar[frozenset[str]] = frozenset()
+    truncations: ClassVar[frozenset[str]] = frozenset()  # the stops, or else the rulings, that only cut play short
+    house_version: ClassVar[int] = 1  # raised when a house agent would act otherwise, to keep old results apart
+    variants: ClassVar[tuple[Mapping[str, Any], ...]] = ({},)  # settings that between them use all of the sport's code
 
     @property
     @abstractmethod
@@ -48,6 +61,11 @@ class Scenario(Settings):
     @abstractmethod
     def poses(self) -> tuple[PoseField, ...]: ...
 
+    @property
+    def scenery(self) -> tuple[Field, ...]:
+        """What a viewer draws that differs between games but stands still in each. It is recorded once a game."""
+        return ()
+
     @abstractmethod
     def games(self, capacity: int) -> "Games":
         """Room to simulate this many games at once. They begin when they are reset."""
@@ -56,10 +74,24 @@ class Scenario(Settings):
     def house(self) -> Mapping[str, Agent]:
         """The built-in agents by name, with `idle`, `rookie` and `pro` among them."""
 
+    def draw(self, poses: Arrays, scenery: Arrays) -> NDArray[np.uint8]:
+        """An RGB picture of one game at the last of its `poses`, each [ticks, *shape], with the rest as trails."""
+        raise ArenaError(f"The scenario '{self.name}' cannot be drawn.")
+
+    @property
+    def match_games(self) -> int:
+        """How many games a match has unless it is told otherwise."""
+        return defaults.GAMES
+
+    @property
+    def public_settings(self) -> dict[str, Any]:
+        """The settings that agents are told. A replay has them all."""
+        return self.model_dump()
+
     @property
     def endings(self) -> tuple[str, ...]:
         """What an outcome's `ending` indexes: the rulings, then the kinds of forfeit."""
         return (*self.rulings, *FORFEITS)
 
-    def to_message(self) -> scenario_pb2.Scenario:
-        return encode_scenario(self.name, self.rules_version, self.model_dump(), self.spec)
+    def to_message(self, settings: Mapping[str, Any]) -> scenario_pb2.Scenario:
+        return encode_scenario(self.name, self.rules_version, settings, self.spec)

@@ -33,7 +33,7 @@ class Lobby(lobby_pb2_grpc.LobbyServiceServicer):
         changed: Callable[[], None],
     ) -> None:
         self._league = league
-        self._scenario = scenario.to_message()
+        self._scenario = scenario.to_message(scenario.public_settings)
         self._authenticate, self._admit, self._changed = authenticate, admit, changed
         self._visits: dict[str, _Visit] = {}
         self._assignments: dict[Entrant, JoinResponse] = {}

@@ -10,15 +10,11 @@ import pytest
 
 import arena
 from arena.outcome import DRAW, RULING
-from arena.scenarios import NAMES, load_scenario
+from arena.scenarios import BUILT_IN, find_scenario, load_scenario
 from arena.scenarios.games import quantize
 from arena.scenarios.wave import Wave
 
-VARIANTS = [
-    *((name, {}) for name in NAMES),
-    ("volleyball", {"team_size": 1}),
-    ("volleyball", {"team_size": 6, "control": "rotors"}),
-]
+VARIANTS = [(name, settings) for name in BUILT_IN for settings in find_scenario(name).variants]
 SEEDS = np.random.default_rng(5).integers(2**64, size=70, dtype=np.uint64)  # more than a block of lanes
 
 

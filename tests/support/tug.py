@@ -40,40 +40,38 @@ class Tug(Scenario):
 
 class TugGames(Games):
     def __init__(self, scenario, capacity):
-        super().__init__(STATE, capacity)
-        self.spec = scenario.spec
-
-    def _check_states(self, states):
-        assert (states["tick"] <= 5).all()
+        super().__init__(scenario, STATE, capacity, most_events=1)
 
     def all(self):
         return self.states(np.arange(self.count))
 
-    def reset(self, rows, seeds, sides):
-        self.restore(rows, np.zeros(len(rows), STATE))
+    def _start(self, rows, seeds, sides):
+        pass
 
-    def observe(self, seat):
+    def _observe(self, seat, state, images):
         states = self.all()
-        camera = np.empty((self.count, *self.spec.shapes["camera"]), np.uint8)
-        camera[:] = states["tick"][:, None, None, None]
-        return ((1 - 2 * seat) * states["rope"]).astype(np.float32)[:, None], {"camera": camera}
+        state[:, 0] = (1 - 2 * seat) * states["rope"]
+        images["camera"][:] = states["tick"][:, None, None, None]
 
-    def step(self, actions):
+    def _step(self, actions, events, length):
         states = self.all()
         states["pull"] = actions[:, :, 0].swapaxes(0, 1)
         states["rope"] += np.sign(states["pull"][:, 0, 0] - states["pull"][:, 1, 0])
         states["tick"] += 1
         self.restore(np.arange(self.count), states)
         ended = np.flatnonzero(states["tick"] == 5)
-        events = np.zeros(len(ended), EVENT)
-        events["game"], events["seat"] = ended, np.choose(np.sign(states["rope"][ended]) + 1, [1, DRAW, 0])
-        return events
+        rulings = np.zeros(len(ended), EVENT)
+        rulings["game"], rulings["seat"] = ended, np.choose(np.sign(states["rope"][ended]) + 1, [1, DRAW, 0])
+        events[: len(ended)], length[0] = rulings, len(ended)
 
-    def rewards(self):
-        return np.stack([self.observe(seat)[0] for seat in range(2)], axis=1)[..., None]
+    def _reward(self, terms):
+        terms[:, :, 0, 0] = self._measure(self.all())["rope"]
 
-    def poses(self):
-        return self.all()["rope"].astype(np.int16)[:, None]
+    def _pose(self, values):
+        values[:, 0] = self.all()["rope"]
 
-    def metrics(self, states):
-        return np.stack([states["rope"], -states["rope"]], axis=1)[..., None].astype(np.float32)
+    def _measure(self, states):
+        return {"rope": np.stack([states["rope"], -states["rope"]], axis=1)}
+
+    def _conditions(self, states):
+        return [(states["tick"] <= 5, "a game has five ticks")]

@@ -6,8 +6,9 @@ from arena.physics.contact import NEVER, Solid, falls_below, rises_above, sweep_
 from arena.physics.lanes import Block
 from arena.physics.quadrotor import GRAVITY, SUBSTEP
 from arena.physics.vector import ONE, TWO, ZERO, Vec3, f32, root
+from arena.scenarios.kernels import Log
 from arena.scenarios.volleyball.court import BALL_RADIUS, CEILING, NET_HEIGHT, POSSESSION_SECONDS, RALLY_SECONDS
-from arena.scenarios.volleyball.ruling import PLAY_ON, Log, Ruling, against, drawn, earliest, record
+from arena.scenarios.volleyball.ruling import PLAY_ON, Ruling, against, drawn, earliest, record
 from arena.scenarios.volleyball.scenario import Ending, Event
 from arena.scenarios.volleyball.state import UNTOUCHED, Ball, Setup, clock, coast, get_ball, reframe, set_ball
 from arena.scenarios.volleyball.touch_rules import bit, during_rest, next_contact, touch

@@ -8,16 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.outcome import NOBODY, Events
-from arena.physics.compiler import inline, kernel, subroutine
+from arena.physics.compiler import kernel, subroutine
 from arena.physics.contact import NEVER
 from arena.physics.lanes import LANES, Block, Rows, blocks_for, get3, live_lanes, padded
 from arena.physics.quadrotor import SUBSTEP, SUBSTEPS, fly, place
 from arena.physics.random import jitter3
 from arena.physics.vector import ZERO, Vec3, vec3
-from arena.scenarios.games import action_value
+from arena.scenarios.kernels import Log, take_commands
 from arena.scenarios.volleyball.ball_rules import ball_may_be_judged, begin_possession, follow_ball
 from arena.scenarios.volleyball.drone_rules import crowded, first_flying_fault, out_of_bounds
-from arena.scenarios.volleyball.ruling import PLAY_ON, Log, earliest, record
+from arena.scenarios.volleyball.ruling import PLAY_ON, earliest, record
 from arena.scenarios.volleyball.scenario import Event
 from arena.scenarios.volleyball.state import (
     IRIS,
@@ -67,13 +67,12 @@ def start(
 def step(
     rallies: Block, drones: Block, actions: NDArray[np.int16], setup: Setup, events: Events, length: NDArray[np.intp]
 ) -> None:
-    """One tick. Fills `events` and sets `length[0]` to their number."""
-    length[0] = 0
     count = actions.shape[1]
     for block in range(blocks_for(count)):
         rally, teams, first, lanes = rallies[block], drones[block], block * LANES, live_lanes(count, block)
         for seat in range(2):
-            _take_commands(teams[seat], actions[seat, first : first + lanes])
+            for drone in range(teams.shape[1]):
+                take_commands(teams[seat, drone].command, actions[seat, first : first + lanes], drone)
             for lane in range(lanes):
                 rally.touches_this_tick[seat, lane] = 0
         for _ in range(SUBSTEPS):
@@ -83,15 +82,6 @@ def step(
                     _referee(rally, teams, lane, setup, Log(events, length, first + lane))
             for lane in range(padded(lanes)):
                 rally.substeps[lane] += 1
-
-
-@inline
-def _take_commands(team: Block, actions: NDArray[np.int16]) -> None:
-    for drone in range(len(team)):
-        command = team[drone].command
-        for lane in range(len(actions)):
-            for stick in range(4):
-                command[stick, lane] = action_value(actions[lane, drone, stick])
 
 
 @subroutine

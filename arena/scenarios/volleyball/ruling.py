@@ -2,13 +2,11 @@
 
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from arena.outcome import DRAW, NOBODY, Events
+from arena.outcome import DRAW, NOBODY
 from arena.physics.compiler import inline, subroutine
 from arena.physics.contact import NEVER
 from arena.physics.vector import f32, norm
+from arena.scenarios.kernels import Log, log_event
 from arena.scenarios.volleyball.scenario import Ending, Event
 from arena.scenarios.volleyball.state import UNDECIDED, Ball
 
@@ -41,19 +39,6 @@ def earliest(first: Ruling, second: Ruling) -> Ruling:
     return second if second.at < first.at else first
 
 
-class Log(NamedTuple):
-    """Where one game's events go."""
-
-    events: Events
-    length: NDArray[np.intp]  # one element
-    row: int
-
-
-@subroutine
+@inline
 def record(log: Log, kind: Event, time: f32, seat: int, drone: int, detail: int, ball: Ball) -> None:
-    event = log.events[log.length[0]]
-    log.length[0] += 1
-    event.game, event.time, event.kind = log.row, time, kind.value
-    event.seat, event.drone, event.detail = seat, drone, detail
-    event.position[0], event.position[1], event.position[2] = ball.position
-    event.speed = norm(ball.velocity)
+    log_event(log, kind.value, time, seat, drone, detail, ball.position, norm(ball.velocity))

@@ -5,6 +5,8 @@ from enum import IntEnum
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar, Literal
 
+from pydantic import Field as Setting
+
 from arena.player import Agent
 from arena.scenarios.scenario import PoseField, Scenario
 from arena.spec import Field, Spec
@@ -69,13 +71,19 @@ _MEANINGS = {
 
 
 class Volleyball(Scenario):
-    team_size: Literal[1, 3, 6] = 3
-    control: Literal["rates", "rotors"] = "rates"
+    """Two teams keep a ball in the air over a net. A game is one rally."""
+
+    team_size: Literal[1, 3, 6] = Setting(3, description="Drones in a team. Each size has its own court.")
+    control: Literal["rates", "rotors"] = Setting(
+        "rates", description="Throttle and body rates, or a throttle for each rotor."
+    )
 
     name: ClassVar = "volleyball"
     rules_version: ClassVar = 1
+    variants: ClassVar = ({}, {"team_size": 1}, {"team_size": 6, "control": "rotors"})
     rulings: ClassVar = {ending.name.lower(): _MEANINGS[ending] for ending in Ending}
     events: ClassVar = tuple(event.name.lower() for event in Event)
+    truncations: ClassVar = frozenset({"time_limit"})
     metrics: ClassVar = {
         "touches": "Legal touches, the serve included.",
         "possessions": "Times that the ball came over to this team.",

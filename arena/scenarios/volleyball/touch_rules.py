@@ -10,6 +10,7 @@ from arena.physics.contact import NEVER, Solid, may_come_within, sweep_sphere
 from arena.physics.lanes import Block, get3
 from arena.physics.quadrotor import SUBSTEP, attitude_at, position_at
 from arena.physics.vector import ONE, ZERO, Vec3, cross, dot, f32, norm, rotate, unrotate
+from arena.scenarios.kernels import Log
 from arena.scenarios.volleyball.court import (
     BALL_RADIUS,
     DRONE_HALF_HEIGHT,
@@ -20,7 +21,7 @@ from arena.scenarios.volleyball.court import (
     RACKET_RADIUS,
     RESTITUTION,
 )
-from arena.scenarios.volleyball.ruling import PLAY_ON, Log, Ruling, against, record
+from arena.scenarios.volleyball.ruling import PLAY_ON, Ruling, against, record
 from arena.scenarios.volleyball.scenario import Ending, Event
 from arena.scenarios.volleyball.state import (
     UNTOUCHED,

@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 
 from arena.physics.compiler import inline, kernel
 from arena.physics.lanes import LANES, Block, blocks_for, get3, get4, live_lanes
-from arena.physics.vector import ONE, ZERO, Quat, Vec3, Vec4, clip, f32, norm
-from arena.scenarios.games import nearest_int16
+from arena.physics.vector import ONE, ZERO, Quat, Vec3, f32, norm
+from arena.scenarios.kernels import put, put_pose
 from arena.scenarios.volleyball.scenario import (
     BALL_REWARD,
     FAULT_PENALTY,
@@ -27,7 +27,6 @@ from arena.scenarios.volleyball.state import (
 
 _MOTION = 14  # values for each drone of either team: position, attitude, velocity, body rates, may_touch
 _POSE_SCALE = f32(1 / POSE_STEP)
-_POSE_LIMIT = f32(32767)  # only a ball that is flying far out gets there
 
 
 @kernel
@@ -41,21 +40,21 @@ def observe(rallies: Block, drones: Block, seat: int, setup: Setup, out: NDArray
                 drone = drones[block, seat ^ across, index]
                 for lane in range(len(rows)):
                     row = rows[lane]
-                    _put(row, first + 3 * index, reframe(get3(drone.position, lane), across))
-                    _put(row, first + 3 * n + 4 * index, reframe_attitude(_attitude(drone, lane), across))
-                    _put(row, first + 7 * n + 3 * index, reframe(get3(drone.velocity, lane), across))
-                    _put(row, first + 10 * n + 3 * index, get3(drone.body_rates, lane))
-                    _put(row, first + 13 * n + index, (f32(may_touch(rally, lane, seat ^ across, index, setup)),))
+                    put(row, first + 3 * index, reframe(get3(drone.position, lane), across))
+                    put(row, first + 3 * n + 4 * index, reframe_attitude(_attitude(drone, lane), across))
+                    put(row, first + 7 * n + 3 * index, reframe(get3(drone.velocity, lane), across))
+                    put(row, first + 10 * n + 3 * index, get3(drone.body_rates, lane))
+                    put(row, first + 13 * n + index, (f32(may_touch(rally, lane, seat ^ across, index, setup)),))
                     if not across:
-                        _put(row, 2 * n * _MOTION + 4 * index, get4(drone.rotor_thrust, lane))
+                        put(row, 2 * n * _MOTION + 4 * index, get4(drone.rotor_thrust, lane))
         first = n * (2 * _MOTION + 4)
         for lane in range(len(rows)):
             ball, time = reframe_ball(get_ball(rally, lane), seat), clock(rally, lane, ZERO)
             possession, crossings = f32(rally.holder[lane] == seat), f32(rally.crossings[lane])
-            _put(rows[lane], first, ball.position)
-            _put(rows[lane], first + 3, ball.velocity)
-            _put(rows[lane], first + 6, (possession, f32(crossings == ZERO), f32(rally.touches[lane]), crossings))
-            _put(rows[lane], first + 10, (time - rally.possession_began[lane], time))
+            put(rows[lane], first, ball.position)
+            put(rows[lane], first + 3, ball.velocity)
+            put(rows[lane], first + 6, (possession, f32(crossings == ZERO), f32(rally.touches[lane]), crossings))
+            put(rows[lane], first + 10, (time - rally.possession_began[lane], time))
 
 
 @kernel
@@ -65,13 +64,14 @@ def pose(rallies: Block, drones: Block, out: NDArray[np.int16]) -> None:
     for block in range(blocks_for(len(out))):
         rows = out[block * LANES : block * LANES + live_lanes(len(out), block)]
         for lane in range(len(rows)):
-            _put_rounded(rows[lane], 0, get3(rallies[block].ball_position, lane))
+            put_pose(rows[lane], 0, get3(rallies[block].ball_position, lane), _POSE_SCALE)
         for seat in range(2):
             for index in range(n):
                 drone, slot = drones[block, seat, index], seat * n + index
                 for lane in range(len(rows)):
-                    _put_rounded(rows[lane], 3 + 3 * slot, reframe(get3(drone.position, lane), seat))
-                    _put_rounded(rows[lane], 3 + 6 * n + 4 * slot, reframe_attitude(get4(drone.attitude, lane), seat))
+                    put_pose(rows[lane], 3 + 3 * slot, reframe(get3(drone.position, lane), seat), _POSE_SCALE)
+                    attitude = reframe_attitude(get4(drone.attitude, lane), seat)
+                    put_pose(rows[lane], 3 + 6 * n + 4 * slot, attitude, _POSE_SCALE)
 
 
 @kernel
@@ -92,7 +92,7 @@ def reward(rallies: Block, drones: Block, posts: NDArray[np.float32], setup: Set
                     else ZERO,
                     f32(POST_REWARD) * _closeness(get3(posts, index), position),
                 )
-                _put(out[row, seat, index], 0, terms)
+                put(out[row, seat, index], 0, terms)
 
 
 @inline
@@ -105,18 +105,3 @@ def _attitude(drone: Block, lane: int) -> Quat:
 @inline
 def _closeness(a: Vec3, b: Vec3) -> f32:
     return ONE / (ONE + norm(a - b))
-
-
-# Unsigned indices spare a test for negative ones on every store.
-
-
-@inline
-def _put(row: NDArray[np.float32], column: int, values: tuple[f32, ...]) -> None:
-    for offset, value in enumerate(values):
-        row[np.uintp(column + offset)] = value
-
-
-@inline
-def _put_rounded(row: NDArray[np.int16], column: int, values: Vec3 | Vec4) -> None:
-    for offset, value in enumerate(values):
-        row[np.uintp(column + offset)] = nearest_int16(clip(_POSE_SCALE * value, -_POSE_LIMIT, _POSE_LIMIT))

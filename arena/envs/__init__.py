@@ -1,0 +1,1 @@
+"""Training environments, on the kernels that matches run."""
