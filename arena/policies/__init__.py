@@ -1,4 +1,4 @@
-"""Finding an agent by its name: `house:NAME`, `file.py:attr` or `package.module:attr`."""
+"""Finding an agent by its name: `house:NAME`, `file.py:attr`, `package.module:attr`, `model.pt2` or `model.onnx`."""
 
 from arena.policies.reference import AgentReference, LoadedAgent
 

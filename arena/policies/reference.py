@@ -15,11 +15,14 @@ from arena.errors import ArenaError, agent_traceback, suggest
 from arena.player import Agent, preserved_randomness, seed_globals
 from arena.policies.files import AgentFiles
 from arena.policies.folder import Folders
+from arena.policies.models.file import load_model
+from arena.policies.models.runtimes import SUFFIXES
 
 if TYPE_CHECKING:
     from arena.scenarios import Scenario
 
-_FORMS = "Name an agent as house:NAME, file.py:attr or package.module:attr."
+_FORMS = "Name an agent as house:NAME, file.py:attr, package.module:attr, model.pt2 or model.onnx."
+_CHECKPOINTS = (".ckpt", ".pt", ".pth", ".safetensors", ".zip")
 
 
 class LoadedAgent(NamedTuple):
@@ -37,19 +40,24 @@ class AgentReference:
     def __post_init__(self) -> None:
         if self.text.endswith(".py"):
             raise ArenaError(f"'{self.text}' does not say what in that file plays. Write {self.text}:policy, say.")
-        if not self._source or not self._attribute.isidentifier():
+        if self.text.endswith(_CHECKPOINTS):
+            raise ArenaError(
+                f"'{self.text}' is a checkpoint, not an agent. Export its model as a .pt2 or .onnx file,"
+                " with arena.policies.export.export_model or arena.envs.sb3.export."
+            )
+        if not self._is_model and not (self._source and self._attribute.isidentifier()):
             raise ArenaError(f"'{self.text}' is not an agent. {_FORMS}")
 
     def load(self, scenario: "Scenario | None" = None) -> LoadedAgent:
         """Runs an agent's own files afresh, so two seats share no state."""
+        if self._is_model:
+            return self._load_model(scenario)
         if self._source == "house":
             from arena.policies.house import load_house  # a competitor's process has no need of the sports
 
             return LoadedAgent(*load_house(self._attribute, scenario))
 
-        file = (self.folder / Path(self._source).expanduser()).resolve() if self._source.endswith(".py") else None
-        if file and not file.is_file():
-            raise ArenaError(f"Cannot load {self.text}: there is no file {str(file)!r}.")
+        file = self._find_file(self._source).resolve() if self._source.endswith(".py") else None
         roots = [file.parent] if file else [self.folder.resolve(), Path.cwd()]
         folders, files = Folders(roots), AgentFiles(roots)
         path = Path(*self._source.split("."))
@@ -63,6 +71,19 @@ class AgentReference:
         files.add(map(Path, filter(None, loaded)))
         return LoadedAgent(folders.enclose(self._find_in(module)), files.version())
 
+    def _load_model(self, scenario: "Scenario | None") -> LoadedAgent:
+        file = self._find_file(self.text)
+        try:
+            return LoadedAgent(*load_model(file, scenario.spec if scenario else None))
+        except ArenaError as error:
+            raise ArenaError(f"Cannot load {self.text}: {error}") from None
+
+    def _find_file(self, path: str) -> Path:
+        file = self.folder / Path(path).expanduser()
+        if not file.is_file():
+            raise ArenaError(f"Cannot load {self.text}: there is no file {str(file.resolve())!r}.")
+        return file
+
     def _run(self, file: Path | None, *, uses_torch: bool) -> ModuleType:
         """With a fixed seed, so that a network made on import is the same network in every process."""
         if uses_torch:
@@ -71,6 +92,10 @@ class AgentReference:
         with preserved_randomness():
             seed_globals(np.random.MT19937(0), 0)
             return _run_file(file) if file else importlib.import_module(self._source)
+
+    @property
+    def _is_model(self) -> bool:
+        return Path(self.text).suffix in SUFFIXES
 
     @property
     def _source(self) -> str:

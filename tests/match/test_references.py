@@ -132,7 +132,9 @@ def test_a_file_may_define_dataclasses_and_bear_a_librarys_name(tmp_path):
 @pytest.mark.parametrize(
     ("name", "message"),
     [
-        ("pro", "house:NAME, file.py:attr or package.module:attr"),
+        ("pro", "house:NAME, file.py:attr, package.module:attr, model.pt2 or model.onnx"),
+        ("absent.onnx", "there is no file"),
+        ("weights.pt", "is a checkpoint, not an agent. Export"),
         ("house:proo", "Did you mean 'pro'"),
         ("team.py", "Write team.py:policy"),
         ("absent.py:policy", "there is no file"),

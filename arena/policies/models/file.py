@@ -1,0 +1,50 @@
+"""From a model's file to an agent."""
+
+import hashlib
+from pathlib import Path
+
+from arena.errors import ArenaError
+from arena.player import Agent, preserved_randomness
+from arena.policies.models.inputs import check_batch_axes
+from arena.policies.models.policy import ModelPolicy
+from arena.policies.models.runtimes import runtime_for
+from arena.spec import MatchInfo, Observation, Spec
+
+_LFS_POINTER = b"version https://git-lfs"
+
+
+def load_model(path: Path, spec: Spec | None) -> tuple[Agent, str]:
+    """The agent and its version. The file is read once, so saving over it later does not change this agent.
+
+    Raises ArenaError for a model that cannot play. With no `spec`, one made for another sport raises it only when
+    the agent is built for a match.
+    """
+    _check_has_content(path)
+    runtime = runtime_for(path)
+    content = runtime.read(path)
+    session = runtime.Session(content, 0)
+    check_batch_axes(session.inputs)
+    if spec:
+        with preserved_randomness():
+            ModelPolicy(session, spec)
+
+    class ModelAgent:
+        def __init__(self, info: MatchInfo) -> None:
+            self._policy = ModelPolicy(runtime.Session(content, info.seed), info.spec)
+
+        def __call__(self, observation: Observation) -> object:
+            return self._policy(observation)
+
+    return ModelAgent, hashlib.sha256(content).hexdigest()[:10]
+
+
+def _check_has_content(path: Path) -> None:
+    try:
+        with path.open("rb") as file:
+            start = file.read(len(_LFS_POINTER))
+    except OSError as error:
+        raise ArenaError(f"{error.strerror}.") from None
+    if not start:
+        raise ArenaError("the file is empty. Copy or export it again.")
+    if start == _LFS_POINTER:
+        raise ArenaError("it is a Git LFS pointer, not the model. Fetch the model with: git lfs pull")
