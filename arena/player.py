@@ -98,6 +98,8 @@ def _as_actions(answer: Any, shape: tuple[int, ...]) -> NDArray[np.float32]:
     actions = np.asarray(answer).copy()  # the policy may fill the same array for the other seat next
     if actions.dtype.kind not in "fiub":
         raise TypeError(f"expected an array of real numbers of shape {shape}, got {type(answer).__name__}")
+    if shape[1] == 1 and actions.shape == (shape[0], shape[2]):  # a lone drone needs no axis of its own
+        actions = actions[:, None]
     if actions.shape != shape:
         raise ValueError(f"expected actions of shape {shape}, got {actions.shape}")
     if actions.dtype != np.float32:

@@ -47,7 +47,7 @@ class Settings(BaseModel):
                 return f"the key '{key}' is missing. Add {fields[key].description}."
             case "value_error":
                 return f"'{key}' {mistake['ctx']['error']}" if key else str(mistake["ctx"]["error"])
-            case "list_type" | "dict_type" | "model_type":
+            case "list_type" | "dict_type" | "model_type" | "too_short" | "too_long":
                 return f"'{key}' should be {fields[key].description}."
             case _:
                 rule = mistake["msg"].removeprefix("Input ").removeprefix("String ").removeprefix("List ")

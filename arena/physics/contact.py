@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from arena.physics.compiler import inline, subroutine
-from arena.physics.vector import ONE, ZERO, Vec3, clip, dot, f32, norm, root
+from arena.physics.vector import ONE, ZERO, Vec3, clip, dot, f32, greater, lesser, norm, root
 
 NEVER = f32(9)
 _TOUCHING = f32(1e-5)  # m
@@ -49,6 +49,20 @@ def sweep_sphere(solid: Solid, start: Vec3, end: Vec3, radius: f32) -> f32:
         if fraction > ONE:
             return NEVER
     return fraction
+
+
+@inline
+def enters_box(start: Vec3, end: Vec3, low: Vec3, high: Vec3) -> f32:
+    """When a point is first in the closed box from `low` to `high`."""
+    enter, leave = ZERO, ONE
+    for axis in range(3):
+        move = end[axis] - start[axis]
+        if move != ZERO:
+            a, b = (low[axis] - start[axis]) / move, (high[axis] - start[axis]) / move
+            enter, leave = greater(lesser(a, b), enter), lesser(greater(a, b), leave)
+        elif not low[axis] <= start[axis] <= high[axis]:
+            return NEVER
+    return enter if enter <= leave else NEVER
 
 
 @inline

@@ -94,6 +94,25 @@ def vehicle(
     )
 
 
+@inline
+def rebuilt(craft: Vehicle, mass: f32, inertia: f32, drag: f32, motor_response: f32) -> Vehicle:
+    """The vehicle with other motors, and its mass, inertia and drag multiplied by these factors."""
+    return Vehicle(
+        mass * craft.mass,
+        inertia * craft.inertia,
+        (ONE / inertia) * craft.inverse_inertia,
+        craft.max_thrust,
+        motor_response,
+        craft.max_rates,
+        craft.rate_gain,
+        drag * craft.linear_drag,
+        drag * craft.quadratic_drag,
+        craft.spin_damping,
+        craft.effect,
+        craft.mixer,
+    )
+
+
 def is_moderate(*arrays: NDArray[np.float32]) -> bool:
     return all((abs(values) < _MAX_MAGNITUDE).all() for values in arrays)
 
@@ -121,20 +140,23 @@ def place(craft: Vehicle, drone: Block, lane: int, position: Vec3) -> None:
 @inline
 def fly(craft: Vehicle, drone: Block, lane: int, direct_rotors: bool) -> None:
     """One substep. The command is (throttle, roll, pitch, yaw) or, with `direct_rotors`, a throttle for each rotor."""
-    attitude, velocity, rates = get4(drone.attitude, lane), get3(drone.velocity, lane), get3(drone.body_rates, lane)
-    thrust, command = get4(drone.rotor_thrust, lane), get4(drone.command, lane)
-
+    command = get4(drone.command, lane)
     if direct_rotors:
         wanted = (HALF * craft.max_thrust) * (command + Vec4(ONE, ONE, ONE, ONE))
     else:
-        wanted = rate_loop(craft, command, rates)
-    thrust = thrust + craft.motor_response * (wanted - thrust)
-    collective, roll, pitch, yaw = _product(craft.effect, thrust)
+        wanted = rate_loop(craft, command, get3(drone.body_rates, lane))
+    advance(craft, drone, lane, wanted)
 
-    airflow = unrotate(attitude, velocity)
-    force = Vec3(ZERO, ZERO, collective) - per_axis(craft.linear_drag, airflow)
-    if craft.quadratic_drag:
-        force = force - (craft.quadratic_drag * norm(airflow)) * airflow
+
+@inline
+def advance(craft: Vehicle, drone: Block, lane: int, wanted: Vec4) -> None:
+    """One substep, with the rotors on their way to the `wanted` thrusts."""
+    attitude, velocity, rates = get4(drone.attitude, lane), get3(drone.velocity, lane), get3(drone.body_rates, lane)
+    thrust = get4(drone.rotor_thrust, lane)
+    thrust = thrust + craft.motor_response * (wanted - thrust)
+    _, roll, pitch, yaw = _product(craft.effect, thrust)
+
+    force = body_force(craft, attitude, velocity, thrust)
     velocity = velocity + SUBSTEP * ((ONE / craft.mass) * rotate(attitude, force) - Vec3(ZERO, ZERO, GRAVITY))
     torque = Vec3(roll, pitch, yaw) - _gyroscopic(craft, rates)
     rates = rates + SUBSTEP * (per_axis(craft.inverse_inertia, torque) - craft.spin_damping * rates)
@@ -144,6 +166,14 @@ def fly(craft: Vehicle, drone: Block, lane: int, direct_rotors: bool) -> None:
     set3(drone.body_rates, lane, rates)
     set3(drone.position, lane, get3(drone.position, lane) + SUBSTEP * velocity)
     set4(drone.attitude, lane, turned(attitude, SUBSTEP * rates))
+
+
+@inline
+def body_force(craft: Vehicle, attitude: Quat, velocity: Vec3, thrust: Vec4) -> Vec3:
+    """Thrust and drag, in the body's axes."""
+    airflow = unrotate(attitude, velocity)
+    force = Vec3(ZERO, ZERO, dot4(craft.effect[0], thrust)) - per_axis(craft.linear_drag, airflow)
+    return force - (craft.quadratic_drag * norm(airflow)) * airflow if craft.quadratic_drag else force
 
 
 @inline

@@ -88,6 +88,16 @@ def clip(value: f32, low: f32, high: f32) -> f32:
 
 
 @inline
+def lesser(a: f32, b: f32) -> f32:
+    return a if a < b else b
+
+
+@inline
+def greater(a: f32, b: f32) -> f32:
+    return a if a > b else b
+
+
+@inline
 def dot(a: Vec3, b: Vec3) -> f32:
     return a.x * b.x + a.y * b.y + a.z * b.z
 
@@ -129,6 +139,12 @@ def rotate(attitude: Quat, v: Vec3) -> Vec3:
 def unrotate(attitude: Quat, v: Vec3) -> Vec3:
     """From the world's frame to the body's."""
     return rotate(Quat(-attitude.w, attitude.x, attitude.y, attitude.z), v)
+
+
+@inline
+def canonical(attitude: Quat) -> Quat:
+    """Of the two quaternions of an attitude, the one with w ≥ 0."""
+    return (-ONE if attitude.w < ZERO else ONE) * attitude
 
 
 @inline

@@ -11,6 +11,7 @@ from arena.scenarios import Scenario
 from arena.scenarios.wave import Frame, Wave
 from arena.v1 import replay_pb2
 from arena.v1.replay_pb2 import ReplayRecord
+from arena.wire.messages import encode_fields
 
 
 def replay_header(scenario: Scenario, entrants: Sequence[Entrant], games: int) -> replay_pb2.ReplayHeader:
@@ -22,6 +23,7 @@ def replay_header(scenario: Scenario, entrants: Sequence[Entrant], games: int) -
         event_kinds=scenario.events,
         endings=scenario.endings,
         metrics=scenario.metrics,
+        scenery=encode_fields(scenario.scenery),
     )
 
 
@@ -36,7 +38,9 @@ class WaveEncoder:
     def start(self) -> ReplayRecord:
         wave = self._wave
         poses = self._poses.encode([wave.start_poses], np.arange(len(wave.seeds)))
-        start = replay_pb2.WaveStart(first_game=wave.first_game, seeds=wave.seeds.tolist(), poses=poses)
+        start = replay_pb2.WaveStart(
+            first_game=wave.first_game, seeds=wave.seeds.tolist(), poses=poses, scenery=wave.scenery.tobytes()
+        )
         return ReplayRecord(wave_start=start)
 
     def chunk(self, frames: Sequence[Frame]) -> ReplayRecord:

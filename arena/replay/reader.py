@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
-from math import prod
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,8 @@ from arena.errors import ArenaError
 from arena.outcome import ACTION_SCALE, DRAW, EVENT, Entrant, Events
 from arena.replay.container import ReplayError
 from arena.replay.records import Chunk, WaveEnd, WaveStart, read_body, read_header
-from arena.wire.messages import decode_spec
+from arena.scenarios.scenario import PoseField, unpack
+from arena.wire.messages import decode_fields, decode_spec
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,7 @@ class RecordedGame:
     ending: str
     actions: NDArray[np.float32]  # [ticks, seats, *action_shape], as applied
     poses: dict[str, NDArray[np.float32]]  # each [ticks + 1, *shape], from the start on, in seat 0's frame
+    scenery: dict[str, NDArray[np.float32]]  # what stands still throughout, such as a race's gates
     events: Events  # `kind` indexes the replay's `event_kinds`
     metrics: tuple[dict[str, float], ...]  # by seat
 
@@ -42,6 +43,8 @@ class Replay:
         self.entrants = tuple(Entrant(each.name, each.version) for each in header.entrants)
         self.games = header.games
         self.event_kinds = tuple(header.event_kinds)
+        self._poses = [PoseField(each.name, tuple(each.shape), each.step) for each in header.poses]
+        self._scenery = decode_fields(header.scenery)
         try:
             self.settings: dict[str, Any] = dict(json.loads(header.scenario.settings_json))
         except (ValueError, TypeError):
@@ -98,18 +101,11 @@ class Replay:
             winner=int(outcome["winner"]) if outcome["winner"] < DRAW else None,
             ending=self._header.endings[outcome["ending"]],
             actions=actions * np.float32(1 / ACTION_SCALE),
-            poses=self._named(np.concatenate([start.poses[place, None], poses])),
+            poses=unpack(self._poses, np.concatenate([start.poses[place, None], poses])),
+            scenery={name: values[0] for name, values in unpack(self._scenery, start.scenery[place, None]).items()},
             events=events,
             metrics=tuple(dict(zip(self._header.metrics, seat, strict=True)) for seat in outcome["metrics"].tolist()),
         )
-
-    def _named(self, poses: NDArray[np.int16]) -> dict[str, NDArray[np.float32]]:
-        fields = self._header.poses
-        parts = np.split(poses, np.cumsum([prod(field.shape) for field in fields])[:-1], axis=1)
-        return {
-            field.name: part.reshape(-1, *field.shape) * np.float32(field.step)
-            for field, part in zip(fields, parts, strict=True)
-        }
 
 
 def _by_game(pieces: list[NDArray[Any]], ids: list[NDArray[Any]], games: range) -> list[NDArray[Any]]:

@@ -28,6 +28,7 @@ class WaveStart(NamedTuple):
     first_game: int
     seeds: NDArray[np.uint64]
     poses: NDArray[np.int16]
+    scenery: NDArray[np.float32]
 
 
 class Chunk(NamedTuple):
@@ -95,7 +96,8 @@ class _WaveDecoder:
         self._actions = [Series(count, action_size) for _ in range(2)]
         self._poses = Series(count, pose_size)
         poses = self._poses.decode(start.poses, np.arange(count))
-        self.start = WaveStart(start.first_game, np.array(start.seeds, np.uint64), poses)
+        scenery = np.frombuffer(start.scenery, "<f4").reshape(count, sum(prod(each.shape) for each in header.scenery))
+        self.start = WaveStart(start.first_game, np.array(start.seeds, np.uint64), poses, scenery)
 
     def chunk(self, message: replay_pb2.Chunk) -> Chunk:
         places, events = np.frombuffer(message.games, "<u2").astype(np.intp), np.frombuffer(message.events, EVENT)

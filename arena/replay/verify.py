@@ -18,8 +18,9 @@ from arena.replay.reader import Replay
 from arena.replay.records import Chunk, WaveEnd, WaveStart, read_body, read_header
 from arena.scenarios import Scenario, load_scenario
 from arena.scenarios.wave import Frame, Wave
-from arena.spec import Spec
+from arena.spec import Field, Spec
 from arena.v1.replay_pb2 import ReplayFooter
+from arena.wire.messages import decode_fields
 
 _WINNERS = ("a win for seat 0", "a win for seat 1", "a draw", "a loss for both")
 
@@ -78,14 +79,15 @@ def _scenario_of(replay: Replay) -> Scenario:
     for name in ("poses", "event_kinds", "endings", "metrics"):
         if getattr(recorded, name) != getattr(expected, name):
             raise ReplayError(replay.path, f"the {name} in its header are not those of its scenario")
-    if _layout(replay.spec) != _layout(scenario.spec):
+    if _layout(replay.spec, decode_fields(recorded.scenery)) != _layout(scenario.spec, scenario.scenery):
         raise ReplayError(replay.path, "the spec in its header is not that of its scenario")
     return scenario
 
 
-def _layout(spec: Spec) -> object:
+def _layout(spec: Spec, scenery: tuple[Field, ...]) -> object:
     """Without the descriptions, which a later release may word otherwise."""
-    return list(spec.shapes.items()), spec.drones, spec.controls, spec.tick_seconds
+    shapes = [[(each.name, each.shape) for each in group] for group in (spec.fields, spec.images, scenery)]
+    return shapes, spec.drones, spec.controls, spec.tick_seconds
 
 
 def _check_forfeits(path: Path, scenario: Scenario, outcomes: Outcomes, waves: NDArray[np.intp]) -> None:
@@ -113,9 +115,8 @@ class _Rerun:
         forfeited = (claimed["ending"] >= len(scenario.rulings)) & (claimed["winner"] != DRAW)
         self._forfeit_tick = np.where(forfeited, claimed["ticks"].astype(np.int64), -1)
         self._forfeit_ticks = set(self._forfeit_tick.tolist())
-        _compare(
-            self._wave.live, 0, start.poses, self._wave.start_poses, "the start is not the one that its seed gives"
-        )
+        for recorded, played in ((start.poses, self._wave.start_poses), (start.scenery, self._wave.scenery)):
+            _compare(self._wave.live, 0, recorded, played, "the start is not the one that its seed gives")
         self._apply_forfeits()
 
     def follow(self, chunk: Chunk) -> None:
@@ -179,8 +180,8 @@ class _Rerun:
 
 
 def _compare(
-    games: NDArray[np.int32], tick: int, recorded: NDArray[np.integer], played: NDArray[np.integer], what: str
+    games: NDArray[np.int32], tick: int, recorded: NDArray[np.number], played: NDArray[np.number], what: str
 ) -> None:
-    differs = (recorded != played).reshape(len(games), -1).any(axis=1)
+    differs = (recorded != played).any(axis=tuple(range(1, played.ndim)))
     if differs.any():
         raise _MismatchError(games[differs].min(), tick, what)

@@ -1,7 +1,7 @@
 """A sport with its settings: all that the referee, the protocol and the league know of it."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import prod
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
@@ -37,6 +37,16 @@ class PoseField:
         return prod(self.shape)
 
 
+def unpack(fields: Sequence[Field | PoseField], values: NDArray[Any]) -> dict[str, NDArray[np.float32]]:
+    """Rows of poses or of scenery, [rows, values], as [rows, *shape] for each field by name, in its own unit."""
+    ends = np.cumsum([field.size for field in fields])
+    return {
+        field.name: values[:, end - field.size : end].reshape(len(values), *field.shape)
+        * np.float32(field.step if isinstance(field, PoseField) else 1)
+        for field, end in zip(fields, ends, strict=True)
+    }
+
+
 class Scenario(Settings):
     """A subclass's fields are the sport's settings, and its class attributes name what its games report."""
 
@@ -44,7 +54,6 @@ class Scenario(Settings):
     rules_version: ClassVar[int]  # raised when the same seed and actions would give another game, and only then
     rulings: ClassVar[Mapping[str, str]]  # each way that the rules end a game, and what it means
     events: ClassVar[tuple[str, ...]]  # "ruling" comes first
-    metrics: ClassVar[Mapping[str, str]]  # each per-seat figure of a game, and what it means
     reward_terms: ClassVar[Mapping[str, str]]  # each part of the shaped reward, which never affects the score
     # Where the seats play side by side, as in a race: the kinds of event that end one seat's part. Each seat has one
     # by the ruling, unless it was withdrawn.
@@ -52,6 +61,11 @@ class Scenario(Settings):
     truncations: ClassVar[frozenset[str]] = frozenset()  # the stops, or else the rulings, that only cut play short
     house_version: ClassVar[int] = 1  # raised when a house agent would act otherwise, to keep old results apart
     variants: ClassVar[tuple[Mapping[str, Any], ...]] = ({},)  # settings that between them use all of the sport's code
+
+    @property
+    @abstractmethod
+    def metrics(self) -> Mapping[str, str]:
+        """Each per-seat figure of a game, and what it means. A class attribute will do."""
 
     @property
     @abstractmethod

@@ -46,7 +46,7 @@ class Wave:
         self._games = scenario.games(len(seeds))
         self._games.reset(rows, seeds, self.outcomes["side"])
         self._final_states = self._games.states(rows)
-        self.start_poses = self._games.poses()
+        self.start_poses, self.scenery = self._games.poses(), self._games.scenery(self._final_states)
 
     def observe(self, seat: int) -> Observation:
         ticks = np.empty(len(self.live), np.int32)

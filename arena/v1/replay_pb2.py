@@ -15,7 +15,7 @@ _sym_db = _symbol_database.Default()
 from arena.v1 import scenario_pb2 as arena_dot_v1_dot_scenario__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x61rena/v1/replay.proto\x12\x08\x61rena.v1\x1a\x17\x61rena/v1/scenario.proto\"\xe1\x01\n\x0cReplayRecord\x12(\n\x06header\x18\x01 \x01(\x0b\x32\x16.arena.v1.ReplayHeaderH\x00\x12)\n\nwave_start\x18\x02 \x01(\x0b\x32\x13.arena.v1.WaveStartH\x00\x12 \n\x05\x63hunk\x18\x03 \x01(\x0b\x32\x0f.arena.v1.ChunkH\x00\x12%\n\x08wave_end\x18\x04 \x01(\x0b\x32\x11.arena.v1.WaveEndH\x00\x12(\n\x06\x66ooter\x18\x05 \x01(\x0b\x32\x16.arena.v1.ReplayFooterH\x00\x42\t\n\x07payload\"\xc3\x01\n\x0cReplayHeader\x12$\n\x08scenario\x18\x01 \x01(\x0b\x32\x12.arena.v1.Scenario\x12#\n\x08\x65ntrants\x18\x02 \x03(\x0b\x32\x11.arena.v1.Entrant\x12\r\n\x05games\x18\x03 \x01(\r\x12\"\n\x05poses\x18\x04 \x03(\x0b\x32\x13.arena.v1.PoseField\x12\x13\n\x0b\x65vent_kinds\x18\x05 \x03(\t\x12\x0f\n\x07\x65ndings\x18\x06 \x03(\t\x12\x0f\n\x07metrics\x18\x07 \x03(\t\"(\n\x07\x45ntrant\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\"6\n\tPoseField\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05shape\x18\x02 \x03(\r\x12\x0c\n\x04step\x18\x03 \x01(\x01\"=\n\tWaveStart\x12\x12\n\nfirst_game\x18\x01 \x01(\r\x12\r\n\x05seeds\x18\x02 \x03(\x06\x12\r\n\x05poses\x18\x03 \x01(\x0c\"\x83\x01\n\x05\x43hunk\x12\x12\n\nfirst_tick\x18\x01 \x01(\r\x12\x14\n\x0crows_by_tick\x18\x02 \x03(\r\x12\r\n\x05games\x18\x03 \x01(\x0c\x12\x0f\n\x07\x61\x63tions\x18\x04 \x03(\x0c\x12\r\n\x05poses\x18\x05 \x01(\x0c\x12\x11\n\tchecksums\x18\x06 \x01(\x0c\x12\x0e\n\x06\x65vents\x18\x07 \x01(\x0c\"K\n\x07WaveEnd\x12\x0f\n\x07winners\x18\x01 \x03(\r\x12\x0f\n\x07\x65ndings\x18\x02 \x03(\r\x12\r\n\x05ticks\x18\x03 \x03(\r\x12\x0f\n\x07metrics\x18\x04 \x01(\x0c\"\x1e\n\x0cReplayFooter\x12\x0e\n\x06\x64igest\x18\x01 \x01(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x61rena/v1/replay.proto\x12\x08\x61rena.v1\x1a\x17\x61rena/v1/scenario.proto\"\xe1\x01\n\x0cReplayRecord\x12(\n\x06header\x18\x01 \x01(\x0b\x32\x16.arena.v1.ReplayHeaderH\x00\x12)\n\nwave_start\x18\x02 \x01(\x0b\x32\x13.arena.v1.WaveStartH\x00\x12 \n\x05\x63hunk\x18\x03 \x01(\x0b\x32\x0f.arena.v1.ChunkH\x00\x12%\n\x08wave_end\x18\x04 \x01(\x0b\x32\x11.arena.v1.WaveEndH\x00\x12(\n\x06\x66ooter\x18\x05 \x01(\x0b\x32\x16.arena.v1.ReplayFooterH\x00\x42\t\n\x07payload\"\xe5\x01\n\x0cReplayHeader\x12$\n\x08scenario\x18\x01 \x01(\x0b\x32\x12.arena.v1.Scenario\x12#\n\x08\x65ntrants\x18\x02 \x03(\x0b\x32\x11.arena.v1.Entrant\x12\r\n\x05games\x18\x03 \x01(\r\x12\"\n\x05poses\x18\x04 \x03(\x0b\x32\x13.arena.v1.PoseField\x12\x13\n\x0b\x65vent_kinds\x18\x05 \x03(\t\x12\x0f\n\x07\x65ndings\x18\x06 \x03(\t\x12\x0f\n\x07metrics\x18\x07 \x03(\t\x12 \n\x07scenery\x18\x08 \x03(\x0b\x32\x0f.arena.v1.Field\"(\n\x07\x45ntrant\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\"6\n\tPoseField\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05shape\x18\x02 \x03(\r\x12\x0c\n\x04step\x18\x03 \x01(\x01\"N\n\tWaveStart\x12\x12\n\nfirst_game\x18\x01 \x01(\r\x12\r\n\x05seeds\x18\x02 \x03(\x06\x12\r\n\x05poses\x18\x03 \x01(\x0c\x12\x0f\n\x07scenery\x18\x04 \x01(\x0c\"\x83\x01\n\x05\x43hunk\x12\x12\n\nfirst_tick\x18\x01 \x01(\r\x12\x14\n\x0crows_by_tick\x18\x02 \x03(\r\x12\r\n\x05games\x18\x03 \x01(\x0c\x12\x0f\n\x07\x61\x63tions\x18\x04 \x03(\x0c\x12\r\n\x05poses\x18\x05 \x01(\x0c\x12\x11\n\tchecksums\x18\x06 \x01(\x0c\x12\x0e\n\x06\x65vents\x18\x07 \x01(\x0c\"K\n\x07WaveEnd\x12\x0f\n\x07winners\x18\x01 \x03(\r\x12\x0f\n\x07\x65ndings\x18\x02 \x03(\r\x12\r\n\x05ticks\x18\x03 \x03(\r\x12\x0f\n\x07metrics\x18\x04 \x01(\x0c\"\x1e\n\x0cReplayFooter\x12\x0e\n\x06\x64igest\x18\x01 \x01(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -25,17 +25,17 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _globals['_REPLAYRECORD']._serialized_start=61
   _globals['_REPLAYRECORD']._serialized_end=286
   _globals['_REPLAYHEADER']._serialized_start=289
-  _globals['_REPLAYHEADER']._serialized_end=484
-  _globals['_ENTRANT']._serialized_start=486
-  _globals['_ENTRANT']._serialized_end=526
-  _globals['_POSEFIELD']._serialized_start=528
-  _globals['_POSEFIELD']._serialized_end=582
-  _globals['_WAVESTART']._serialized_start=584
-  _globals['_WAVESTART']._serialized_end=645
-  _globals['_CHUNK']._serialized_start=648
-  _globals['_CHUNK']._serialized_end=779
-  _globals['_WAVEEND']._serialized_start=781
-  _globals['_WAVEEND']._serialized_end=856
-  _globals['_REPLAYFOOTER']._serialized_start=858
-  _globals['_REPLAYFOOTER']._serialized_end=888
+  _globals['_REPLAYHEADER']._serialized_end=518
+  _globals['_ENTRANT']._serialized_start=520
+  _globals['_ENTRANT']._serialized_end=560
+  _globals['_POSEFIELD']._serialized_start=562
+  _globals['_POSEFIELD']._serialized_end=616
+  _globals['_WAVESTART']._serialized_start=618
+  _globals['_WAVESTART']._serialized_end=696
+  _globals['_CHUNK']._serialized_start=699
+  _globals['_CHUNK']._serialized_end=830
+  _globals['_WAVEEND']._serialized_start=832
+  _globals['_WAVEEND']._serialized_end=907
+  _globals['_REPLAYFOOTER']._serialized_start=909
+  _globals['_REPLAYFOOTER']._serialized_end=939
 # @@protoc_insertion_point(module_scope)

@@ -21,7 +21,7 @@ class ReplayRecord(_message.Message):
     def __init__(self, header: _Optional[_Union[ReplayHeader, _Mapping]] = ..., wave_start: _Optional[_Union[WaveStart, _Mapping]] = ..., chunk: _Optional[_Union[Chunk, _Mapping]] = ..., wave_end: _Optional[_Union[WaveEnd, _Mapping]] = ..., footer: _Optional[_Union[ReplayFooter, _Mapping]] = ...) -> None: ...
 
 class ReplayHeader(_message.Message):
-    __slots__ = ("scenario", "entrants", "games", "poses", "event_kinds", "endings", "metrics")
+    __slots__ = ("scenario", "entrants", "games", "poses", "event_kinds", "endings", "metrics", "scenery")
     SCENARIO_FIELD_NUMBER: _ClassVar[int]
     ENTRANTS_FIELD_NUMBER: _ClassVar[int]
     GAMES_FIELD_NUMBER: _ClassVar[int]
@@ -29,6 +29,7 @@ class ReplayHeader(_message.Message):
     EVENT_KINDS_FIELD_NUMBER: _ClassVar[int]
     ENDINGS_FIELD_NUMBER: _ClassVar[int]
     METRICS_FIELD_NUMBER: _ClassVar[int]
+    SCENERY_FIELD_NUMBER: _ClassVar[int]
     scenario: _scenario_pb2.Scenario
     entrants: _containers.RepeatedCompositeFieldContainer[Entrant]
     games: int
@@ -36,7 +37,8 @@ class ReplayHeader(_message.Message):
     event_kinds: _containers.RepeatedScalarFieldContainer[str]
     endings: _containers.RepeatedScalarFieldContainer[str]
     metrics: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, scenario: _Optional[_Union[_scenario_pb2.Scenario, _Mapping]] = ..., entrants: _Optional[_Iterable[_Union[Entrant, _Mapping]]] = ..., games: _Optional[int] = ..., poses: _Optional[_Iterable[_Union[PoseField, _Mapping]]] = ..., event_kinds: _Optional[_Iterable[str]] = ..., endings: _Optional[_Iterable[str]] = ..., metrics: _Optional[_Iterable[str]] = ...) -> None: ...
+    scenery: _containers.RepeatedCompositeFieldContainer[_scenario_pb2.Field]
+    def __init__(self, scenario: _Optional[_Union[_scenario_pb2.Scenario, _Mapping]] = ..., entrants: _Optional[_Iterable[_Union[Entrant, _Mapping]]] = ..., games: _Optional[int] = ..., poses: _Optional[_Iterable[_Union[PoseField, _Mapping]]] = ..., event_kinds: _Optional[_Iterable[str]] = ..., endings: _Optional[_Iterable[str]] = ..., metrics: _Optional[_Iterable[str]] = ..., scenery: _Optional[_Iterable[_Union[_scenario_pb2.Field, _Mapping]]] = ...) -> None: ...
 
 class Entrant(_message.Message):
     __slots__ = ("name", "version")
@@ -57,14 +59,16 @@ class PoseField(_message.Message):
     def __init__(self, name: _Optional[str] = ..., shape: _Optional[_Iterable[int]] = ..., step: _Optional[float] = ...) -> None: ...
 
 class WaveStart(_message.Message):
-    __slots__ = ("first_game", "seeds", "poses")
+    __slots__ = ("first_game", "seeds", "poses", "scenery")
     FIRST_GAME_FIELD_NUMBER: _ClassVar[int]
     SEEDS_FIELD_NUMBER: _ClassVar[int]
     POSES_FIELD_NUMBER: _ClassVar[int]
+    SCENERY_FIELD_NUMBER: _ClassVar[int]
     first_game: int
     seeds: _containers.RepeatedScalarFieldContainer[int]
     poses: bytes
-    def __init__(self, first_game: _Optional[int] = ..., seeds: _Optional[_Iterable[int]] = ..., poses: _Optional[bytes] = ...) -> None: ...
+    scenery: bytes
+    def __init__(self, first_game: _Optional[int] = ..., seeds: _Optional[_Iterable[int]] = ..., poses: _Optional[bytes] = ..., scenery: _Optional[bytes] = ...) -> None: ...
 
 class Chunk(_message.Message):
     __slots__ = ("first_tick", "rows_by_tick", "games", "actions", "poses", "checksums", "events")

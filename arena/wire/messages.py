@@ -1,7 +1,7 @@
 """Messages to and from values."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -23,8 +23,8 @@ def encode_scenario(name: str, rules_version: int, settings: Mapping[str, Any], 
         rules_version=rules_version,
         settings_json=json.dumps(settings),
         spec=scenario_pb2.Spec(
-            fields=[scenario_pb2.Field(**vars(each)) for each in spec.fields],
-            images=[scenario_pb2.Field(**vars(each)) for each in spec.images],
+            fields=encode_fields(spec.fields),
+            images=encode_fields(spec.images),
             drones=spec.drones,
             controls=spec.controls,
             tick_seconds=spec.tick_seconds,
@@ -33,11 +33,16 @@ def encode_scenario(name: str, rules_version: int, settings: Mapping[str, Any], 
 
 
 def decode_spec(message: scenario_pb2.Spec) -> Spec:
-    fields, images = (
-        tuple(Field(each.name, tuple(each.shape), each.unit, each.description, each.per_drone) for each in group)
-        for group in (message.fields, message.images)
-    )
+    fields, images = decode_fields(message.fields), decode_fields(message.images)
     return Spec(fields, message.drones, tuple(message.controls), message.tick_seconds, images)
+
+
+def encode_fields(fields: Iterable[Field]) -> list[scenario_pb2.Field]:
+    return [scenario_pb2.Field(**vars(each)) for each in fields]
+
+
+def decode_fields(messages: Iterable[scenario_pb2.Field]) -> tuple[Field, ...]:
+    return tuple(Field(each.name, tuple(each.shape), each.unit, each.description, each.per_drone) for each in messages)
 
 
 def encode_briefing(info: MatchInfo, time_control: Mapping[str, float]) -> bytes:

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from arena.physics.compiler import inline, kernel
 from arena.physics.lanes import LANES, Block, blocks_for, get3, get4, live_lanes
-from arena.physics.vector import ONE, ZERO, Quat, Vec3, f32, norm
+from arena.physics.vector import ONE, ZERO, Vec3, canonical, f32, norm
 from arena.scenarios.kernels import put, put_pose
 from arena.scenarios.volleyball.scenario import (
     BALL_REWARD,
@@ -41,7 +41,8 @@ def observe(rallies: Block, drones: Block, seat: int, setup: Setup, out: NDArray
                 for lane in range(len(rows)):
                     row = rows[lane]
                     put(row, first + 3 * index, reframe(get3(drone.position, lane), across))
-                    put(row, first + 3 * n + 4 * index, reframe_attitude(_attitude(drone, lane), across))
+                    attitude = canonical(get4(drone.attitude, lane))  # in its own frame: no flips in level flight
+                    put(row, first + 3 * n + 4 * index, reframe_attitude(attitude, across))
                     put(row, first + 7 * n + 3 * index, reframe(get3(drone.velocity, lane), across))
                     put(row, first + 10 * n + 3 * index, get3(drone.body_rates, lane))
                     put(row, first + 13 * n + index, (f32(may_touch(rally, lane, seat ^ across, index, setup)),))
@@ -93,13 +94,6 @@ def reward(rallies: Block, drones: Block, posts: NDArray[np.float32], setup: Set
                     f32(POST_REWARD) * _closeness(get3(posts, index), position),
                 )
                 put(out[row, seat, index], 0, terms)
-
-
-@inline
-def _attitude(drone: Block, lane: int) -> Quat:
-    """With w ≥ 0 in its own team's frame, so that neither team's sign flips in level flight."""
-    attitude = get4(drone.attitude, lane)
-    return (-ONE if attitude.w < ZERO else ONE) * attitude
 
 
 @inline
