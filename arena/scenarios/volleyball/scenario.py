@@ -5,10 +5,12 @@ from enum import IntEnum
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar, Literal
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field as Setting
 
 from arena.player import Agent
-from arena.scenarios.scenario import PoseField, Scenario
+from arena.scenarios.scenario import Arrays, PoseField, Scenario
 from arena.spec import Field, Spec
 
 if TYPE_CHECKING:
@@ -148,3 +150,8 @@ class Volleyball(Scenario):
         from arena.scenarios.volleyball.house import TEAMS
 
         return TEAMS
+
+    def draw(self, poses: Arrays, scenery: Arrays) -> NDArray[np.uint8]:
+        from arena.scenarios.volleyball.picture import draw
+
+        return draw(poses)

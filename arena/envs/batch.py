@@ -1,0 +1,264 @@
+"""Many games at once, for training. Every other environment is a thin layer over this one."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+from numbers import Integral
+from pathlib import Path
+from typing import Any, Literal, TypeAlias, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from arena.envs.dealer import Dealer, Starts, restore
+from arena.envs.film import Film
+from arena.envs.ledger import Ledger
+from arena.envs.opponents import Opponent, Opposition, read_actions
+from arena.envs.rows import chosen_games, take
+from arena.envs.step import Episodes, Step
+from arena.errors import ArenaError
+from arena.match.terms import MAX_GAMES, Terms, secret_key, seeded_key
+from arena.outcome import Entrant
+from arena.physics.lanes import Rows
+from arena.player import Agent
+from arena.scenarios import Scenario, load_scenario
+from arena.scenarios.games import Games, Images, States
+from arena.spec import MatchInfo, Observation
+
+Autoreset: TypeAlias = Literal["same_step", "next_step", "disabled"]
+
+_ENTRANTS = Entrant("learner", ""), Entrant("opponent", "")
+_NO_ROWS = np.empty(0, np.intp)
+
+
+class BatchEnv:
+    """Games that never change places. With one seat, row i is seat 0 of game i. With two, seat 1's rows follow.
+
+    `scenario` is a sport's name, or a `Scenario` that has its settings.
+    `opponent` plays seat 1 when only one seat learns. Without one, the learner plays alone, if the sport allows it.
+    `weights` scale the reward's terms by name, and a term that is left out keeps a weight of 1.
+    `starts` is as for `set_starts`.
+    `side` is the seat that always takes the first side, such as the serve. By default it alternates.
+    `max_ticks` truncates an episode at that length.
+    `autoreset` says when a game in which no learner plays any more gives way to the next: in the step that ends it,
+    in the step after, which ignores its action, or only on `restart`.
+
+    Any bad argument, here or to a method, raises ArenaError.
+    """
+
+    def __init__(
+        self,
+        scenario: str | Scenario,
+        games: int = 1,
+        *,
+        opponent: str | Agent | None = None,
+        seats: int = 1,
+        settings: Mapping[str, Any] | None = None,
+        weights: Mapping[str, float] | None = None,
+        starts: Starts | None = None,
+        side: int | None = None,
+        max_ticks: int | None = None,
+        autoreset: Autoreset = "same_step",
+    ) -> None:
+        if isinstance(scenario, Scenario) and settings:
+            raise ArenaError("A Scenario has its settings already. Give `settings` only with a sport's name.")
+        sport = scenario if isinstance(scenario, Scenario) else load_scenario(scenario, settings, folder=Path.cwd())
+        _require("games", games, _is_whole(games, 1, MAX_GAMES), f"from 1 to {MAX_GAMES:,}")
+        _require("seats", seats, _is_whole(seats, 1, 2), "1 or 2")
+        _require("side", side, side is None or _is_whole(side, 0, 1), "0, 1 or None")
+        _require("max_ticks", max_ticks, max_ticks is None or _is_whole(max_ticks, 1, 2**31 - 1), "1 or more, or None")
+        _require("autoreset", autoreset, autoreset in get_args(Autoreset), f"one of {get_args(Autoreset)}")
+        if seats == 1 and opponent is None and not sport.stops:
+            raise ArenaError(f"{sport.name} needs two seats. Give an opponent, such as 'house:rookie', or seats=2.")
+
+        self.scenario, self.spec = sport, sport.spec
+        self.games, self.seats, self.rows = int(games), int(seats), int(seats * games)
+        self._side, self._autoreset = side, autoreset
+        self._alone = seats == 1 and opponent is None
+        self._games = sport.games(self.games)
+        self._ledger = Ledger(sport, self.games, self.seats, weights or {}, max_ticks)
+        self._opposition = Opposition(self.games)
+        self._film = Film(sport)
+        self._ids = np.arange(self.rows, dtype=np.int32)
+        self._term_names = tuple(sport.reward_terms)
+        self._actions = np.zeros((2, self.games, *self.spec.action_shape), np.int16)
+        self._own_actions = self._actions[: self.seats].reshape(self.rows, *self.spec.action_shape)
+        self._begin_match(secret_key())
+        self._started = False
+        self.set_starts(starts)
+        if opponent is not None:
+            self.set_opponent(opponent)
+
+    @property
+    def info(self) -> MatchInfo:
+        """What to build a class policy with, to play every row. Its seed changes with that of `reset`."""
+        return replace(self._terms.info(0), games=self.rows)
+
+    def reset(self, seed: int | None = None) -> Observation:
+        """Begin a new game in every row.
+
+        A seed starts the run afresh, with the games of `arena.play_match` for that seed and the opponents built anew.
+        """
+        if seed is not None:
+            _require("seed", seed, isinstance(seed, Integral), "a whole number or None")
+            self._begin_match(seeded_key(seed))
+        self._started = True
+        self._begin(np.arange(self.games))
+        return self.observe()
+
+    def step(self, actions: Any) -> Step:
+        """Play one tick. `actions` are what a policy returns, [rows, drones, controls].
+
+        If they are misshapen or not finite, or the opponent raises an exception, no game has moved.
+        """
+        self._require_games()
+        ledger = self._ledger
+        read_actions(actions, self._own_actions, "The")
+        over = _NO_ROWS if self._autoreset == "same_step" else (~ledger.live).nonzero()[0]
+        if self._opposition:
+            view = Observation(self.spec, self._opposition.ids, ledger.ticks.copy(), *self._games.observe(1))
+            self._opposition.play(view, ledger.live if len(over) else None, self._actions[1])
+        if len(over):  # kernels cannot go on from a ruling, so these rows play a tick that nobody is told of
+            self._games.reset(over, np.zeros(len(over), np.uint64), np.zeros(len(over), np.uint8))
+        events = self._games.step(self._actions)
+        if len(over):
+            events = events.compress(ledger.live[events["game"]])
+        terms = self._games.rewards()
+        entry = ledger.enter(events, terms)
+        if len(over) and self._autoreset == "next_step":
+            self._begin(over)
+        obs, ended = self.observe(), (entry.terminated | entry.truncated).nonzero()[0]
+        episodes = self._episodes(obs, ended) if len(ended) else self._no_episodes
+        if len(ended) and self._autoreset == "same_step":
+            obs = self._replace(obs, (~ledger.live).nonzero()[0])
+        return Step(obs, *entry, episodes, events, self._term_names, terms[:, : self.seats])
+
+    def observe(self) -> Observation:
+        """What the last call of `reset`, `restart` or `step` returned, in new arrays."""
+        self._require_games()
+        ticks = np.concatenate([self._ledger.ticks] * self.seats)
+        return Observation(self.spec, self._ids.copy(), ticks, *self._look(self._games))
+
+    def split(self, obs: Observation) -> list[Observation]:
+        """Each learning seat's rows of an observation of all rows, with the ids that a match would give them."""
+        parts = [take(obs, seat * self.games + np.arange(self.games)) for seat in range(self.seats)]
+        return [replace(part, games=part.games % self.games) for part in parts]
+
+    def restart(self, games: ArrayLike, states: States | None = None) -> Observation:
+        """Abandon these games, given by number or by a mask, and begin the next in their rows, from `states` if given.
+
+        Returns the observation of all rows, to act on in place of the last.
+        """
+        self._require_games()
+        rows = chosen_games(games, self.games)
+        if states is not None:
+            self._check(states, len(rows))
+        self._begin(rows, states)
+        return self.observe()
+
+    def states(self, games: ArrayLike | None = None) -> States:
+        """A copy of these games' whole state, or of all, as records that can be edited, saved and started from."""
+        self._require_games()
+        return self._games.states(chosen_games(games, self.games))
+
+    def set_starts(self, starts: Starts | None) -> None:
+        """Choose how games begin from now on: from a state drawn from a pool, as a function says, or as in a match.
+
+        A function is called with the usual start states of the games that are about to begin and a numpy generator.
+        It edits them in place, or returns as many others.
+        """
+        if starts is not None and not callable(starts):
+            if not isinstance(starts, np.ndarray) or starts.ndim != 1 or not len(starts):
+                raise ArenaError("`starts` should be a function, or an array of one or more states from `states()`.")
+            self._check(starts, len(starts))
+            starts = starts.copy()
+        self._starts = starts
+
+    def set_opponent(self, opponent: str | Agent, games: ArrayLike | None = None) -> None:
+        """Have this agent play seat 1 in these games' rows, or in all, from the next game in each."""
+        if self.seats == 2 or self._alone:
+            raise ArenaError("Only an environment that is made with one seat and an opponent can be given an opponent.")
+        rows = chosen_games(games, self.games)
+        self._opposition.assign(Opponent(opponent, self.scenario), rows)
+
+    def render(self, games: ArrayLike | None = 0) -> list[NDArray[np.uint8]]:
+        """An RGB picture of each of these games, or of all. Trails pass through a game's earlier pictures."""
+        self._require_games()
+        return list(self._film.shoot(self._games, chosen_games(games, self.games), self._ledger.ticks))
+
+    @cached_property
+    def _no_episodes(self) -> Episodes:
+        return self._episodes(self.observe(), _NO_ROWS)
+
+    def _begin_match(self, key: bytes) -> None:
+        self._terms = Terms(self.scenario, _ENTRANTS, self.games, key)
+        self._dealer = Dealer(self._terms, self._side)
+        self._opposition.begin_match(self._terms.info(1))
+
+    def _begin(self, rows: Rows, states: States | None = None) -> None:
+        """If a drill fails, the games go on from their usual starts."""
+        self._dealer.deal(self._games, rows)
+        self._ledger.open(rows)
+        self._film.cut(rows)
+        if self._opposition:
+            self._opposition.begin_games(rows, self._dealer.rounds[rows])
+        try:
+            if states is None and self._starts is not None and len(rows):
+                states = self._dealer.choose(self._starts, self._games, rows)
+            if states is not None:
+                restore(self._games, rows, states)
+        finally:
+            if self._alone:
+                self._games.withdraw(rows, 1)
+
+    def _replace(self, obs: Observation, games: Rows) -> Observation:
+        """Begin the next games in these rows, and bring `obs` up to date."""
+        if not len(games):
+            return obs
+        self._begin(games)
+        if not self.spec.images:
+            return self.observe()
+        # Images are dear, so only the new games are looked at, in a batch of their own.
+        newcomers = self.scenario.games(len(games))
+        newcomers.restore(np.arange(len(games)), self._games.states(games))
+        state, images = self._look(newcomers)
+        rows = np.concatenate([games + seat * self.games for seat in range(self.seats)])
+        obs.tick[rows], obs.state[rows] = 0, state
+        for name, image in images.items():
+            obs.images[name][rows] = image
+        return obs
+
+    def _look(self, games: Games) -> tuple[NDArray[np.float32], Images]:
+        if self.seats == 1:
+            return games.observe(0)
+        (state, images), (other_state, other_images) = games.observe(0), games.observe(1)
+        both = {name: np.concatenate([image, other_images[name]]) for name, image in images.items()}
+        return np.concatenate([state, other_state]), both
+
+    def _episodes(self, obs: Observation, rows: Rows) -> Episodes:
+        ledger, (seats, games) = self._ledger, np.divmod(rows, self.games)
+        final, states = take(obs, rows), self._games.states(games)
+
+        def measure() -> dict[str, NDArray[np.float32]]:
+            values = self._games.metrics(states)[np.arange(len(rows)), seats]
+            return dict(zip(self.scenario.metrics, values.T, strict=True))
+
+        scores = np.full(len(rows), np.nan, np.float32) if self._alone else ledger.scores[rows]
+        endings = ledger.ending_names[ledger.endings[rows]]
+        return Episodes(rows, final, endings, scores, final.tick, ledger.returns[rows], states, measure)
+
+    def _check(self, states: States, count: int) -> None:
+        restore(self.scenario.games(count), np.arange(count), states)
+
+    def _require_games(self) -> None:
+        if not self._started:
+            raise ArenaError("There are no games yet. Call reset() first.")
+
+
+def _is_whole(value: object, least: int, most: int) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool) and least <= int(value) <= most
+
+
+def _require(name: str, value: object, holds: bool, rule: str) -> None:
+    if not holds:
+        raise ArenaError(f"`{name}` should be {rule}, not {value!r:.80}.")

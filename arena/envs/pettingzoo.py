@@ -1,0 +1,111 @@
+"""PettingZoo's `ParallelEnv`, in which each drone is an agent."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.envs.adapter import episode_info, gym_extra, render_metadata
+from arena.envs.batch import BatchEnv
+from arena.envs.spaces import Arrays, action_space, observation_space, state_space
+from arena.errors import ArenaError
+from arena.scenarios import Scenario
+from arena.spec import Observation
+
+with gym_extra():
+    from gymnasium.spaces import Space
+    from pettingzoo import ParallelEnv
+
+_TEAMS = ("blue", "orange")  # by seat, as they are drawn
+
+
+class ArenaParallelEnv(ParallelEnv):  # type: ignore[misc]
+    """One game. Seat 0's drones are "blue_0" and so on, and seat 1's are "orange_0" and so on.
+
+    Both seats are agents unless there is an `opponent`, or `seats` is 1. `options` go to its `BatchEnv`, which is
+    `batch`. A seat's drones all end their episode together.
+    """
+
+    def __init__(self, scenario: str | Scenario, render_mode: str | None = None, **options: Any) -> None:
+        options.setdefault("seats", 2 if options.get("opponent") is None else 1)
+        self.batch = BatchEnv(scenario, games=1, autoreset="disabled", **options)
+        sport, spec = self.batch.scenario, self.batch.spec
+        self.render_mode = render_mode
+        self.metadata = render_metadata(spec, render_mode) | {"name": f"{sport.name}_v{sport.rules_version}"}
+        self._places = {
+            f"{team}_{drone}": (seat, drone)
+            for seat, team in enumerate(_TEAMS[: self.batch.seats])
+            for drone in range(spec.drones)
+        }
+        self.possible_agents = list(self._places)
+        self.agents: list[str] = []
+        self.observation_spaces = {name: observation_space(spec, per_drone=True) for name in self._places}
+        self.action_spaces = {name: action_space(spec, per_drone=True) for name in self._places}
+        self.state_space = state_space(self.batch.seats * spec.state_size)
+
+    def observation_space(self, agent: str) -> Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> Space[Any]:
+        return self.action_spaces[agent]
+
+    def reset(
+        self, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[dict[str, Arrays], dict[str, dict[str, Any]]]:
+        obs = self.batch.reset(seed)
+        self.agents = self.possible_agents.copy()
+        return self._views(obs), {name: {} for name in self.agents}
+
+    def step(
+        self, actions: Mapping[str, Any]
+    ) -> tuple[dict[str, Arrays], dict[str, float], dict[str, bool], dict[str, bool], dict[str, dict[str, Any]]]:
+        """Every live agent needs an action. Those of agents whose episode is over are ignored."""
+        step = self.batch.step(self._gather(actions))
+        places = [(name, *self._places[name]) for name in self.agents]
+        paid, terminated, truncated = step.drone_rewards.tolist(), step.terminated.tolist(), step.truncated.tolist()
+        views = self._views(step.observation)
+        infos: dict[str, dict[str, Any]] = {name: {} for name in self.agents}
+        for index, ended in enumerate(step.episodes.rows.tolist()):
+            for name, seat, drone in places:
+                if seat == ended:
+                    infos[name] = episode_info(step.episodes, index)
+                    infos[name]["return"] = float(step.episodes.drone_returns[index, drone])
+                    self.agents = [other for other in self.agents if other != name]
+        return (
+            views,
+            {name: paid[seat][drone] for name, seat, drone in places},
+            {name: terminated[seat] for name, seat, _ in places},
+            {name: truncated[seat] for name, seat, _ in places},
+            infos,
+        )
+
+    def state(self) -> NDArray[np.float32]:
+        """For a centralised critic: `obs.state` of each seat that has agents, one after the other."""
+        return self.batch.observe().state.ravel()
+
+    def render(self) -> NDArray[np.uint8] | None:
+        return self.batch.render()[0] if self.render_mode else None
+
+    def _gather(self, actions: Mapping[str, Any]) -> list[list[Any]]:
+        if not self.agents:
+            raise ArenaError("No episode is under way. Call reset() first.")
+        drones, controls = self.batch.spec.action_shape
+        gathered = [[np.zeros(controls, np.float32)] * drones for _ in range(self.batch.seats)]
+        for name in self.agents:
+            if name not in actions:
+                raise ArenaError(f"There is no action for '{name}'. The live agents are {', '.join(self.agents)}.")
+            action = np.asarray(actions[name])
+            if action.shape != (controls,):
+                raise ArenaError(f"The action of '{name}' should have the shape {(controls,)}, not {action.shape}.")
+            seat, drone = self._places[name]
+            gathered[seat][drone] = action
+        return gathered
+
+    def _views(self, obs: Observation) -> dict[str, Arrays]:
+        per_drone, views = obs.per_drone, dict[str, Arrays]()
+        for name in self.agents:
+            seat, drone = self._places[name]
+            images = {key: image[seat] for key, image in obs.images.items()}
+            views[name] = {"state": per_drone[seat, drone], **images} if images else per_drone[seat, drone]
+        return views
