@@ -15,6 +15,7 @@ DEFAULT = "volleyball"
 ENTRY_POINT_GROUP = "drone_arena.scenarios"
 BUILT_IN = {
     "volleyball": "arena.scenarios.volleyball:Volleyball",
+    "formation": "arena.scenarios.formation:Formation",
 }
 
 
