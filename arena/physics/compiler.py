@@ -49,6 +49,11 @@ def inline(function: Function) -> Function:
     return cast(Function, numba.njit(forceinline=True, **_CALLED_BY_KERNELS)(function))
 
 
+def macro(function: Function) -> Function:
+    """A helper whose body is pasted into its caller. It can return a tuple of records, which a function cannot."""
+    return cast(Function, numba.njit(inline="always", **_CALLED_BY_KERNELS)(function))
+
+
 def subroutine(function: Function) -> Function:
     """A helper for scalar code, which the compiler may leave out of line."""
     return cast(Function, numba.njit(**_CALLED_BY_KERNELS)(function))
