@@ -7,6 +7,7 @@ from arena.physics.vector import ONE, ZERO, Vec3, clip, dot, f32, greater, lesse
 
 NEVER = f32(9)
 _TOUCHING = f32(1e-5)  # m
+_TINY = f32(1e-20)
 _MAX_ADVANCES = 32  # a graze, the slowest case, closes three quarters of its gap each time
 
 
@@ -90,6 +91,13 @@ def comes_within(start: Vec3, end: Vec3, distance: f32) -> f32:
         return NEVER
     fraction = excess / (approach + root(discriminant))
     return fraction if fraction <= ONE else NEVER
+
+
+@inline
+def closest_approach(start: Vec3, end: Vec3) -> f32:
+    """The least length of an offset that moves from `start` to `end`."""
+    move = end - start
+    return norm(start + clip(-dot(start, move) / greater(dot(move, move), _TINY), ZERO, ONE) * move)
 
 
 @inline

@@ -48,13 +48,20 @@ class Lanes:
         self._words[rows // LANES, :, rows % LANES] = words
 
     def clear(self, rows: Rows) -> None:
-        self._words[rows // LANES, :, rows % LANES] = 0
+        _clear(self._words, rows)
 
     def checksums(self, count: int) -> NDArray[np.uint32]:
         """A hash of each of the first `count` games, which any one changed value changes."""
         sums = np.zeros((-(-count // LANES), LANES), np.uint32)
         _hash(self._words, sums)
         return sums.reshape(-1)[:count]
+
+
+@kernel
+def _clear(words: NDArray[np.uint32], rows: Rows) -> None:
+    for row in rows:
+        for word in range(words.shape[1]):
+            words[np.uintp(row // LANES), word, np.uintp(row % LANES)] = 0
 
 
 @kernel

@@ -36,7 +36,7 @@ class Games(ABC):
     def reset(self, rows: Rows, seeds: NDArray[np.uint64], sides: NDArray[np.uint8]) -> None:
         """Begin new games in these rows. A side is the seat that takes the first side, such as the serve."""
         rows = self._checked(rows)
-        if not len(rows) == len(seeds) == len(sides) or np.any(np.asarray(sides) >> 1):
+        if not len(rows) == len(seeds) == len(sides) or not _all_below(np.array(sides, np.intp), 2):
             raise ValueError("each row needs one seed and one side, 0 or 1")
         self._lanes.clear(rows)
         self._start(rows, np.array(seeds, np.uint64), np.array(sides, np.uint8))
@@ -151,10 +151,19 @@ class Games(ABC):
 
     def _checked(self, rows: Rows) -> Rows:
         """Kernels do not check bounds."""
-        rows = np.ascontiguousarray(rows, np.intp)
-        if len(rows) and not 0 <= rows.min() <= rows.max() < self.count:
+        rows = np.array(rows, np.intp)
+        if rows.ndim != 1 or not _all_below(rows, self.count):
             raise IndexError(f"rows must be from 0 to {self.count - 1}")
         return rows
+
+
+@kernel
+def _all_below(values: Rows, limit: int) -> bool:
+    """And none negative. Numpy would take ten times as long over the few values that there usually are."""
+    strays = 0
+    for value in values:
+        strays += not 0 <= value < limit
+    return strays == 0
 
 
 def _is_finite(values: NDArray[Any]) -> bool:

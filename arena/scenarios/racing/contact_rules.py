@@ -62,7 +62,7 @@ def at_fault(race: Race, traces: Block, lane: int, moment: Moment) -> tuple[int,
     a, b = position_at(traces[0], lane, moment), position_at(traces[1], lane, moment)
     velocity_a, velocity_b = velocity_at(traces[0], lane, moment), velocity_at(traces[1], lane, moment)
     lead = gates_passed(race.heat, race.runs[0], lane) - gates_passed(race.heat, race.runs[1], lane)
-    gate = get3(race.gates[race.runs[int(lead > 0)].next_gate[lane]].position, lane)  # that of the one behind
+    gate = get3(race.runs[int(lead > 0)].aim, lane)  # that of the one behind
 
     line, closing = _unit(gate - HALF * (a + b)), velocity_a - velocity_b
     if norm(_across(line, closing)) > abs(dot(line, closing)):

@@ -13,7 +13,7 @@ TELEMETRY = (
     Field("time", (), "s", "Since the start."),
 )
 
-FRAME_AGE = Field("frame_age", (), "s", "0 when `camera` is new, and 0.02 when it repeats the last tick's.")
+SHUTTER = (Field("frame_age", (), "s", "0 when `camera` is new, and 0.02 when it repeats the last tick's."),)
 
 RIVAL = (
     Field("rival_offset", (3,), "m", "From you to your rival, in the world's axes."),
@@ -24,13 +24,17 @@ RIVAL = (
 )
 
 
-def track_fields(ahead: int) -> tuple[Field, ...]:
+COURSE = (
+    Field("position", (3,), "m", "The drone's centre."),
+    Field("gates_left", (), "", "To the finish."),
+    Field("next_gate", (3,), "m", "From the drone to its next gate's centre, in the body's axes."),
+    Field("last_gate_offset", (3,), "m", "As `gate_offset`, for the gate just passed, or else the start."),
+    Field("last_gate_heading", (2,), "", "As `gate_heading`, for that gate or the start."),
+)
+
+
+def coming_gates(ahead: int) -> tuple[Field, ...]:
     return (
-        Field("position", (3,), "m", "The drone's centre."),
-        Field("gates_left", (), "", "To the finish."),
-        Field("next_gate", (3,), "m", "From the drone to its next gate's centre, in the body's axes."),
-        Field("last_gate_offset", (3,), "m", "As `gate_offset`, for the gate just passed, or else the start."),
-        Field("last_gate_heading", (2,), "", "As `gate_heading`, for that gate or the start."),
         Field("gate_offset", (ahead, 3), "m", "From the drone to each coming gate's centre, in the world's axes."),
         Field("gate_heading", (ahead, 2), "", "The cosine and sine of each one's yaw."),
         Field("gate_known", (ahead,), "", "1 if that is its true pose, and 0 if it is only the planned one."),

@@ -35,11 +35,10 @@ def hits_frame(start: Vec3, end: Vec3, half_opening: f32) -> f32:
 
 
 @inline
-def may_meet(middle: Vec3, reach: Vec3, half_opening: f32) -> bool:
+def may_meet(middle: Vec3, reach: f32, half_opening: f32) -> bool:
     """A cheap test for lane loops: never false if a path within `reach` of `middle` passes or hits the gate."""
-    outer = half_opening + _RIM
-    across = (abs(middle.y) <= outer + reach.y) & (abs(middle.z) <= outer + reach.z)
-    return bool(across & (abs(middle.x) <= _DEPTH + reach.x))
+    across = greater(abs(middle.y), abs(middle.z)) - (half_opening + _RIM)
+    return bool(greater(across, abs(middle.x) - _DEPTH) <= reach)
 
 
 @subroutine

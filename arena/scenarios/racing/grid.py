@@ -12,6 +12,7 @@ from arena.physics.quadrotor import SUBSTEP, place
 from arena.physics.random import jitter, jitter3, random_bits
 from arena.physics.vector import HALF, ONE, ZERO, Quat, Vec3, f32, greater, lesser, norm, vec3
 from arena.scenarios.racing.measures import RUN_OFF, SLOT_OFFSET, START_SPREAD
+from arena.scenarios.racing.outlook import look_ahead
 from arena.scenarios.racing.state import MOTOR_LAG, RACER, Race, Setup, block_of, drawn_vehicle
 from arena.scenarios.racing.tracks import Track
 
@@ -59,9 +60,15 @@ def start(
         set3(heat.start, lane, _vector(plan.start))
         for gate in range(plan.gate_count):
             _put_up_gate(race.gates, lane, gate, planned[track], _vector(plan.spread), seed, setup)
-        _mark_bounds(heat, race.gates, lane)
-        _draw_vehicle(heat, lane, seed, setup)
         _line_up(race, lane, seed, sides[index], setup)
+        _derive(race, lane)
+
+
+@kernel
+def complete(blocks: Race, rows: Rows) -> None:
+    """Work out what follows from the rest of these rows' state, which may have been edited."""
+    for row in rows:
+        _derive(block_of(blocks, row // LANES), row % LANES)
 
 
 @subroutine
@@ -84,8 +91,11 @@ def _put_up_gate(
     gate.known[0, lane] = gate.known[1, lane] = not setup.hidden_gates
 
 
-@inline
-def _mark_bounds(heat: Block, gates: Block, lane: int) -> None:
+@subroutine
+def _derive(race: Race, lane: int) -> None:
+    heat, gates = race.heat, race.gates
+    for seat in range(2):
+        look_ahead(race, seat, lane)
     for axis in range(3):
         low = high = heat.start[axis, lane]
         for gate in gates[: heat.gate_count[lane]]:
@@ -93,16 +103,16 @@ def _mark_bounds(heat: Block, gates: Block, lane: int) -> None:
         heat.low[axis, lane], heat.high[axis, lane] = low - RUN_OFF, high + RUN_OFF
 
 
-@inline
-def _draw_vehicle(heat: Block, lane: int, seed: np.uint64, setup: Setup) -> None:
-    heat.mass[lane] = heat.inertia[lane] = heat.drag[lane] = ONE
-    heat.motor_response[lane] = RACER.motor_response
+@subroutine
+def _draw_vehicle(drone: Block, lane: int, seed: np.uint64, setup: Setup) -> None:
+    drone.mass[lane] = drone.inertia[lane] = drone.drag[lane] = ONE
+    drone.motor_response[lane] = RACER.motor_response
     if setup.varied_mass:
-        heat.mass[lane] += _MASS_SPREAD * jitter(seed, _MASS_DRAW)
-        heat.inertia[lane] += _MASS_SPREAD * jitter(seed, _INERTIA_DRAW)
+        drone.mass[lane] += _MASS_SPREAD * jitter(seed, _MASS_DRAW)
+        drone.inertia[lane] += _MASS_SPREAD * jitter(seed, _INERTIA_DRAW)
     if setup.varied_drag:
-        heat.drag[lane] += _DRAG_SPREAD * jitter(seed, _DRAG_DRAW)
-        heat.motor_response[lane] = decayed(SUBSTEP / (_LAG * (ONE + _DRAG_SPREAD * jitter(seed, _LAG_DRAW))))
+        drone.drag[lane] += _DRAG_SPREAD * jitter(seed, _DRAG_DRAW)
+        drone.motor_response[lane] = decayed(SUBSTEP / (_LAG * (ONE + _DRAG_SPREAD * jitter(seed, _LAG_DRAW))))
 
 
 @inline
@@ -117,7 +127,8 @@ def _line_up(race: Race, lane: int, seed: np.uint64, side: int, setup: Setup) ->
     for seat in range(2):
         left = (SLOT_OFFSET if seat == side else -SLOT_OFFSET) if setup.contact else ZERO
         position = middle + Vec3(-sin * left, cos * left, ZERO)
-        place(drawn_vehicle(heat, lane), race.drones[seat], lane, position)
+        _draw_vehicle(race.drones[seat], lane, seed, setup)
+        place(drawn_vehicle(race.drones[seat], lane), race.drones[seat], lane, position)
         set4(race.drones[seat].attitude, lane, Quat(half_cos, ZERO, ZERO, half_sin))
         race.runs[seat].closest[lane] = norm(get3(first.position, lane) - position)
 

@@ -13,6 +13,7 @@ from arena.physics.vector import f32
 from arena.scenarios.games import Games, Images, States
 from arena.scenarios.racing import grid, play, views
 from arena.scenarios.racing.camera import Camera
+from arena.scenarios.racing.observation import Observer
 from arena.scenarios.racing.scenario import Racing
 from arena.scenarios.racing.state import RACING, TRACE, WITHDRAWN, Race, Setup, state_dtype
 from arena.scenarios.racing.terms import Event
@@ -24,7 +25,8 @@ _MOST_EVENTS = 3 * SUBSTEPS + 3
 class Heats(Games):
     def __init__(self, scenario: Racing, capacity: int) -> None:
         most_passes = max(track.passes for track in scenario.tracks)
-        super().__init__(scenario, state_dtype(scenario.most_gates, most_passes), capacity, _MOST_EVENTS)
+        state = state_dtype(scenario.most_gates, scenario.gates_ahead, most_passes)
+        super().__init__(scenario, state, capacity, _MOST_EVENTS)
         self._racing = scenario
         self._setup = Setup(
             half_opening=f32(scenario.gate_opening / 2),
@@ -38,16 +40,21 @@ class Heats(Games):
         self._blocks = Race(*(self._lanes.blocks[name] for name in Race._fields))
         self._plans = grid.lay_out(scenario.tracks, scenario.most_gates)
         self._traces, self._before = np.zeros(2, laned(TRACE)), np.zeros(2, laned(DRONE))
+        self._observer = Observer(scenario)
         self._camera = Camera(scenario.image_width, scenario.most_gates) if scenario.camera else None
 
     def _start(self, rows: Rows, seeds: NDArray[np.uint64], sides: NDArray[np.uint8]) -> None:
         grid.start(self._blocks, rows, seeds, sides, *self._plans, self._setup)
 
+    def restore(self, rows: Rows, states: States) -> None:
+        super().restore(rows, states)
+        grid.complete(self._blocks, self._checked(rows))
+
     def _withdraw(self, rows: Rows, seat: int) -> None:
         self._blocks.runs["stop"][rows // LANES, seat, rows % LANES] = WITHDRAWN
 
     def _observe(self, seat: int, state: NDArray[np.float32], images: Images) -> None:
-        views.observe(self._blocks, seat, self._racing.gates_ahead, self._setup, state)
+        self._observer.observe(self._blocks, seat, state)
         if self._camera:
             self._camera.shoot(self._blocks, seat, self._setup, images["camera"])
 
@@ -70,14 +77,14 @@ class Heats(Games):
         }
 
     def _conditions(self, states: States) -> Iterable[tuple[ArrayLike, str]]:
-        heat, runs, gates = states["heat"], states["runs"], states["gates"]
+        heat, runs, drones, gates = states["heat"], states["runs"], states["drones"], states["gates"]
         count, laps, racing = heat["gate_count"][:, None], heat["laps"][:, None], runs["stop"] == RACING
         fits = (count >= 1) & (count <= gates.shape[1]) & (laps.astype(int) * count <= states["splits"].shape[2])
         on_course = (runs["next_gate"] >= 0) & (runs["next_gate"] < count) & (runs["laps_done"] >= 0)
         unused = np.arange(gates.shape[1]) >= count
-        factors = np.array([heat[name] for name in ("mass", "inertia", "drag")])
+        factors = np.array([drones[name] for name in ("mass", "inertia", "drag")])
         return (
-            *flight_conditions(states["drones"]),
+            *flight_conditions(drones),
             (fits, "the gates and laps must fit those of the scenario's tracks"),
             (on_course & (runs["laps_done"] <= laps - racing), "a drone's next gate and lap must be in the race"),
             (
@@ -88,7 +95,10 @@ class Heats(Games):
             (is_moderate(gates["position"]), "a gate is too far away"),
             (unused | (abs(np.linalg.norm(gates["heading"], axis=-1) - 1) < 1e-3), "a heading is a cosine and a sine"),
             ((factors >= 0.25) & (factors <= 4), "mass, inertia and drag are factors from 0.25 to 4"),
-            ((heat["motor_response"] > 0) & (heat["motor_response"] <= 1), "a motor's response is a share, up to 1"),
+            (
+                (drones["motor_response"] > 0) & (drones["motor_response"] <= 1),
+                "a motor's response is a share, up to 1",
+            ),
         )
 
     def _measure(self, states: States) -> Mapping[str, NDArray[Any]]:

@@ -12,6 +12,7 @@ from arena.scenarios.kernels import Log, log_event
 from arena.scenarios.racing.contact_rules import at_fault, first_contact, forget_excuse
 from arena.scenarios.racing.gates import hits_frame, passes, seen_from
 from arena.scenarios.racing.measures import DRONE_RADIUS, SAME_DISTANCE, SAME_TIME, STALL_SECONDS
+from arena.scenarios.racing.outlook import look_ahead
 from arena.scenarios.racing.state import (
     RACING,
     WITHDRAWN,
@@ -84,7 +85,8 @@ def _next(race: Race, traces: Block, seat: int, lane: int, substep: int, setup: 
         below = falls_below(start[axis], end[axis], heat.low[axis, lane])
         at = lesser(below, rises_above(start[axis], end[axis], heat.high[axis, lane]))
         crash = Incident(at, Event.OUT_OF_BOUNDS.value, 0) if at < crash.at else crash
-    for gate in range(trace.first_near[lane], trace.last_near[lane] + 1):
+    near, last = trace.near_gates[lane], trace.last_near[lane]
+    for gate in range(0 if near > 1 else last + 1 - near, last + 1):
         pose = true_pose(race.gates[gate], lane)
         a, b = seen_from(pose, start), seen_from(pose, end)
         at = hits_frame(a, b, setup.half_opening)
@@ -101,7 +103,7 @@ def _pass_gate(race: Race, trace: Block, seat: int, lane: int, moment: Moment, l
     heat, run = race.heat, race.runs[seat]
     time, position = clock(heat, lane, moment), position_at(trace, lane, moment)
     speed, passed = norm(velocity_at(trace, lane, moment)), gates_passed(heat, run, lane)
-    log_event(log, Event.GATE.value, time, seat, 0, passed + 1, position, speed)
+    log_event(log, Event.GATE.value, time, seat, 0, int(passed) + 1, position, speed)
     race.splits[seat, passed, lane] = run.last_pass[lane] = time
     run.gate_speed_sum[lane] += speed
     run.new_gates[lane] += 1
@@ -109,9 +111,9 @@ def _pass_gate(race: Race, trace: Block, seat: int, lane: int, moment: Moment, l
     if run.next_gate[lane] == heat.gate_count[lane]:
         run.next_gate[lane] = 0
         run.laps_done[lane] += 1
-    aim = get3(race.gates[run.next_gate[lane]].position, lane)
-    set3(trace.aim, lane, aim)
-    trace.since[lane], run.closest[lane] = f32(moment.substep) + moment.fraction, norm(aim - position)
+    look_ahead(race, seat, lane)
+    set3(trace.origin, lane, position)
+    run.closest[lane] = norm(get3(run.aim, lane) - position)
     if run.laps_done[lane] == heat.laps[lane]:
         _stop(race, trace, seat, lane, moment, Event.FINISH.value, 0, log)
 
@@ -120,7 +122,6 @@ def _pass_gate(race: Race, trace: Block, seat: int, lane: int, moment: Moment, l
 def _stop(race: Race, trace: Block, seat: int, lane: int, moment: Moment, kind: int, gate: int, log: Log) -> None:
     run, position = race.runs[seat], position_at(trace, lane, moment)
     run.stop[lane], run.stopped_at[lane] = kind, clock(race.heat, lane, moment)
-    trace.until[lane] = f32(moment.substep) + moment.fraction
     set3(race.drones[seat].position, lane, position)
     log_event(log, kind, run.stopped_at[lane], seat, 0, gate, position, norm(velocity_at(trace, lane, moment)))
 
@@ -169,4 +170,4 @@ def _rank(heat: Block, run: Block, lane: int) -> int:
     """Higher is better. A finisher has passed the most gates there are."""
     if run.stop[lane] == WITHDRAWN:
         return -2
-    return -1 if run.stop[lane] == Event.DISQUALIFIED.value else gates_passed(heat, run, lane)
+    return -1 if run.stop[lane] == Event.DISQUALIFIED.value else int(gates_passed(heat, run, lane))

@@ -9,18 +9,19 @@ from numpy.typing import NDArray
 
 from arena.outcome import Events
 from arena.physics.compiler import inline, kernel, subroutine
-from arena.physics.lanes import LANES, Block, blocks_for, get3, get4, live_lanes, padded, set3
+from arena.physics.contact import closest_approach
+from arena.physics.lanes import LANES, Block, blocks_for, get3, get4, live_lanes, padded
 from arena.physics.quadrotor import SUBSTEPS, advance, rate_loop
-from arena.physics.vector import HALF, ZERO, Vec3, clip, dot, f32, greater, lesser, norm, root
+from arena.physics.vector import HALF, ZERO, dot, f32, greater, lesser, norm
 from arena.scenarios.kernels import Log, take_commands
 from arena.scenarios.racing.contact_rules import may_touch
 from arena.scenarios.racing.gates import may_meet, seen_from
 from arena.scenarios.racing.marshal import declare_result, is_overdue, judge
 from arena.scenarios.racing.measures import DRONE_RADIUS, REVEAL_DISTANCE
+from arena.scenarios.racing.outlook import look_ahead
 from arena.scenarios.racing.state import RACER, RACING, Race, Setup, block_of, drawn_vehicle, true_pose
 
 _SLACK = f32(0.002)  # m: more than any rounding in the cheap tests
-_WHOLE_TICK = f32(SUBSTEPS)
 
 
 @kernel
@@ -36,22 +37,20 @@ def step(
     count = actions.shape[1]
     for block in range(blocks_for(count)):
         race, first, lanes = block_of(blocks, block), block * LANES, live_lanes(count, block)
-        flying = (_begin(race, 0, traces[0], lanes, setup), _begin(race, 1, traces[1], lanes, setup))
         for seat in range(2):
-            if flying[seat]:
-                _fly(race, seat, traces[seat], before[seat], actions[seat, first : first + lanes], flying[seat])
+            racing = _begin(race, seat, traces[seat], lanes, setup)
+            if racing:
+                _fly(race, seat, traces[seat], before[seat], actions[seat, first : first + lanes], racing)
                 _flag(race, seat, traces[seat], padded(lanes), setup)
-        if setup.contact and flying[0] and flying[1]:
-            for lane in range(lanes):
-                traces[0].flagged[lane] |= may_touch(race, traces, lane)
+        for lane in range(lanes if setup.contact else 0):
+            traces[0].flagged[lane] |= may_touch(race, traces, lane)
         for lane in range(lanes):
             if traces[0].flagged[lane] | traces[1].flagged[lane]:
                 judge(race, traces, lane, setup, Log(events, length, first + lane))
         for seat in range(2):
-            if flying[seat]:
-                _account(race.runs[seat], race.drones[seat], traces[seat], before[seat], padded(lanes))
-                if setup.hidden_gates:
-                    _reveal(race, seat, padded(lanes))
+            _account(race.runs[seat], race.drones[seat], traces[seat], before[seat], padded(lanes))
+            if setup.hidden_gates:
+                _reveal(race, seat, traces[seat].flagged, lanes)
         for lane in range(lanes):
             if race.runs[0].stop[lane] != RACING and race.runs[1].stop[lane] != RACING:
                 declare_result(race, lane, Log(events, length, first + lane))
@@ -61,47 +60,49 @@ def step(
 @subroutine
 def _begin(race: Race, seat: int, trace: Block, lanes: int, setup: Setup) -> int:
     """Returns how many of the seat's drones are racing."""
-    run, drone, flying = race.runs[seat], race.drones[seat], 0
+    run, drone, racing = race.runs[seat], race.drones[seat], 0
     for lane in range(lanes):
         run.raced[lane] = run.stop[lane] == RACING
-        run.gained[lane], run.new_gates[lane], run.jerk[lane] = ZERO, 0, ZERO
-        flying += run.raced[lane]
+        run.new_gates[lane] = 0
+        racing += run.raced[lane]
     for lane in range(lanes):
-        trace.since[lane], trace.until[lane] = ZERO, _WHOLE_TICK
-        trace.first_near[lane], trace.last_near[lane], trace.flagged[lane] = len(race.gates), -1, 0
-    for lane in range(lanes if flying else 0):
-        target = get3(race.gates[np.uintp(run.next_gate[lane])].position, lane)
-        set3(trace.target, lane, target)
-        set3(trace.aim, lane, target)
+        trace.near_gates[lane] = trace.last_near[lane] = trace.flagged[lane] = 0
+    _copy(run.aim, trace.target, lanes)
     if setup.camera:
         _copy(drone.position, run.shutter_position, lanes)
         _copy(drone.attitude, run.shutter_attitude, lanes)
         for lane in range(lanes):
             run.shutter_gate[lane] = run.next_gate[lane]
-    return flying
+    return racing
 
 
 @subroutine
-def _fly(race: Race, seat: int, trace: Block, before: Block, actions: NDArray[np.int16], flying: int) -> None:
+def _fly(race: Race, seat: int, trace: Block, before: Block, actions: NDArray[np.int16], racing: int) -> None:
     """Flying every lane and then putting back those that have stopped is quicker than leaving them out."""
-    heat, drone, raced, lanes = race.heat, race.drones[seat], race.runs[seat].raced, padded(len(actions))
+    drone, raced, lanes = race.drones[seat], race.runs[seat].raced, padded(len(actions))
     _copy(drone.body_rates, before.body_rates, lanes)
-    if flying < len(actions):
+    if racing < len(actions):
         for now, kept in _parts(drone, before):
             _copy(now, kept, lanes)
     take_commands(drone.command, actions, 0)
     _copy(drone.position, trace.path[0], lanes)
+    _copy(drone.position, trace.origin, lanes)
     for substep in range(SUBSTEPS):
-        for lane in range(lanes):
-            # The rate loop is tuned for the vehicle as it was designed.
-            wanted = rate_loop(RACER, get4(drone.command, lane), get3(drone.body_rates, lane))
-            advance(drawn_vehicle(heat, lane), drone, lane, wanted)
+        _substep(drone, lanes)
         _copy(drone.position, trace.path[substep + 1], lanes)
-    if flying < len(actions):
+    if racing < len(actions):
         for now, kept in _parts(drone, before):
             for row in range(len(now)):
                 for lane in range(lanes):
                     now[row, lane] = now[row, lane] if raced[lane] else kept[row, lane]
+
+
+@subroutine
+def _substep(drone: Block, lanes: int) -> None:
+    """The rate loop is tuned for the vehicle as it was designed, whatever was drawn."""
+    for lane in range(lanes):
+        wanted = rate_loop(RACER, get4(drone.command, lane), get3(drone.body_rates, lane))
+        advance(drawn_vehicle(drone, lane), drone, lane, wanted)
 
 
 @subroutine
@@ -118,27 +119,30 @@ def _flag(race: Race, seat: int, trace: Block, lanes: int, setup: Setup) -> None
             trace.flagged[lane] |= (low <= greater(floor, heat.low[axis, lane])) | (high >= heat.high[axis, lane])
             trace.middle[axis, lane], trace.reach[axis, lane] = HALF * (low + high), HALF * (high - low) + _SLACK
     for index in range(len(race.gates)):
-        gate = race.gates[index]
-        for lane in range(lanes):
-            pose, (x, y, z) = true_pose(gate, lane), get3(trace.reach, lane)
-            cos, sin = abs(pose.cos), abs(pose.sin)
-            reach = Vec3(cos * x + sin * y, sin * x + cos * y, z)
-            near = may_meet(seen_from(pose, get3(trace.middle, lane)), reach, setup.half_opening)
-            near &= np.int32(index) < heat.gate_count[lane]
-            trace.first_near[lane] = min(trace.first_near[lane], np.int32(index if near else len(race.gates)))
-            trace.last_near[lane] = max(trace.last_near[lane], np.int32(index if near else -1))
+        _flag_gate(race.gates[index], np.int32(index), heat, trace, lanes, setup.half_opening)
     for lane in range(lanes):
-        trace.flagged[lane] = (trace.flagged[lane] | (trace.last_near[lane] >= 0)) & run.raced[lane]
+        trace.flagged[lane] = (trace.flagged[lane] | (trace.near_gates[lane] > 0)) & run.raced[lane]
+
+
+@subroutine
+def _flag_gate(gate: Block, index: np.int32, heat: Block, trace: Block, lanes: int, half_opening: f32) -> None:
+    for lane in range(lanes):
+        reach = trace.reach[0, lane] + trace.reach[1, lane] + trace.reach[2, lane]
+        near = may_meet(seen_from(true_pose(gate, lane), get3(trace.middle, lane)), reach, half_opening)
+        near &= index < heat.gate_count[lane]
+        last = trace.last_near[lane]
+        trace.near_gates[lane] += np.int32(near)
+        trace.last_near[lane] = max(last, np.int32(index * near))
 
 
 @subroutine
 def _account(run: Block, drone: Block, trace: Block, before: Block, lanes: int) -> None:
     """What the ranking, the metrics and the rewards need to know of the tick."""
     for lane in range(lanes):
-        least = f32(np.inf)
-        for substep in range(SUBSTEPS):
-            least = lesser(least, _nearest_squared(trace, lane, substep))
-        run.closest[lane] = lesser(run.closest[lane], root(least) if run.raced[lane] else f32(np.inf))
+        # Along the chord, from which the path strays by 3 mm at most.
+        aim = get3(run.aim, lane)
+        nearest = closest_approach(get3(trace.origin, lane) - aim, get3(drone.position, lane) - aim)
+        run.closest[lane] = lesser(run.closest[lane], nearest if run.raced[lane] else f32(np.inf))
     for lane in range(lanes):
         target = get3(trace.target, lane)
         gained = norm(get3(trace.path[0], lane) - target) - norm(get3(drone.position, lane) - target)
@@ -151,23 +155,21 @@ def _account(run: Block, drone: Block, trace: Block, before: Block, lanes: int) 
         run.ticks[lane] += run.raced[lane]
 
 
-@inline
-def _nearest_squared(trace: Block, lane: int, substep: int) -> f32:
-    """The squared distance to `aim` from the part of this substep's move that was flown toward it."""
-    start = get3(trace.path[substep], lane) - get3(trace.aim, lane)
-    move = get3(trace.path[substep + 1], lane) - get3(trace.path[substep], lane)
-    first, last = greater(trace.since[lane] - f32(substep), ZERO), lesser(trace.until[lane] - f32(substep), f32(1))
-    nearest = start + clip(-dot(start, move) / greater(dot(move, move), f32(1e-20)), first, last) * move
-    return dot(nearest, nearest) if first <= last else f32(np.inf)
-
-
 @subroutine
-def _reveal(race: Race, seat: int, lanes: int) -> None:
+def _reveal(race: Race, seat: int, news: NDArray[np.int32], lanes: int) -> None:
     position, raced = race.drones[seat].position, race.runs[seat].raced
+    for lane in range(lanes):
+        news[lane] = 0
     for gate in race.gates:
+        known = gate.known[seat]
         for lane in range(lanes):
             offset = get3(gate.position, lane) - get3(position, lane)
-            gate.known[seat, lane] |= raced[lane] & (dot(offset, offset) <= REVEAL_DISTANCE * REVEAL_DISTANCE)
+            seen = raced[lane] & (dot(offset, offset) <= REVEAL_DISTANCE * REVEAL_DISTANCE)
+            news[lane] |= seen > known[lane]
+            known[lane] |= seen
+    for lane in range(lanes):
+        if news[lane]:
+            look_ahead(race, seat, lane)
 
 
 @inline

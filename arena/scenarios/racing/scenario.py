@@ -103,10 +103,11 @@ class Racing(Scenario):
     @cached_property
     def spec(self) -> Spec:
         if self.camera:
-            observed, images = (fields.FRAME_AGE,), (fields.camera(self.image_width),)
-            return Spec((*fields.TELEMETRY, *observed), 1, _STICKS, _TICK_SECONDS, images)
-        rival = fields.RIVAL if self.contact else ()
-        return Spec((*fields.TELEMETRY, *fields.track_fields(self.gates_ahead), *rival), 1, _STICKS, _TICK_SECONDS)
+            return Spec(
+                (*fields.TELEMETRY, *fields.SHUTTER), 1, _STICKS, _TICK_SECONDS, (fields.camera(self.image_width),)
+            )
+        course, rival = (*fields.COURSE, *fields.coming_gates(self.gates_ahead)), fields.RIVAL if self.contact else ()
+        return Spec((*fields.TELEMETRY, *course, *rival), 1, _STICKS, _TICK_SECONDS)
 
     @cached_property
     def metrics(self) -> Mapping[str, str]:

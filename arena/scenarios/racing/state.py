@@ -36,13 +36,13 @@ HEAT = np.dtype(
         ("start_heading", "f4", (2,)),
         ("low", "f4", (3,)),  # the bounds
         ("high", "f4", (3,)),
-        ("mass", "f4"),  # this and the next two multiply the vehicle's own
-        ("inertia", "f4"),
-        ("drag", "f4"),
-        ("motor_response", "f4"),
         ("excused", "i4"),  # the drones have touched with nobody at fault, and have not parted since
     ]
 )
+
+# What varies between heats lies in the drone's own record, or the flight would not vectorise.
+_DRAWN = ("mass", "inertia", "drag", "motor_response")  # the first three multiply the vehicle's own
+DRAWN_DRONE = np.dtype([*DRONE.descr, *((name, "f4") for name in _DRAWN)])
 
 GATE = np.dtype(
     [
@@ -54,12 +54,15 @@ GATE = np.dtype(
     ]
 )
 
+SIGHTING = np.dtype([("position", "f4", (3,)), ("heading", "f4", (2,)), ("known", "f4")])  # a gate as a seat is told
+
 RUN = np.dtype(
     [
         ("stop", "i4"),
         ("stopped_at", "f4"),  # s
         ("next_gate", "i4"),  # from 0
         ("laps_done", "i4"),
+        ("aim", "f4", (3,)),  # that gate's centre
         ("last_pass", "f4"),  # s
         ("closest", "f4"),  # m: the nearest that it has been to its next gate's centre
         # Where the camera took its last picture:
@@ -83,22 +86,29 @@ RUN = np.dtype(
 TRACE = np.dtype(
     [
         ("path", "f4", (SUBSTEPS + 1, 3)),  # its position before and after each substep
-        ("target", "f4", (3,)),  # the centre of the gate that was next as the tick began
-        ("aim", "f4", (3,)),  # and of the one that is next now
-        ("since", "f4"),  # from when until when, in substeps, it raced toward `aim`
-        ("until", "f4"),
+        ("target", "f4", (3,)),  # its run's `aim` as the tick began
+        ("origin", "f4", (3,)),  # where in this tick it began to race toward its present `aim`
         ("middle", "f4", (3,)),  # a box around the path
         ("reach", "f4", (3,)),
-        ("first_near", "i4"),  # the gates that it may have met are in this range
-        ("last_near", "i4"),
+        ("near_gates", "i4"),  # how many it may have met
+        ("last_near", "i4"),  # and the last of those
         ("flagged", "i4"),  # something may have happened
     ]
 )
 
 
-def state_dtype(gates: int, passes: int) -> np.dtype[np.void]:
-    splits = ("splits", "f4", (2, passes))  # s, by seat
-    return np.dtype([("heat", HEAT), ("runs", RUN, (2,)), ("drones", DRONE, (2,)), ("gates", GATE, (gates,)), splits])
+def state_dtype(gates: int, gates_ahead: int, passes: int) -> np.dtype[np.void]:
+    """The bounds, a run's `aim` and the `outlook` follow from the rest, and are worked out again on restoring."""
+    return np.dtype(
+        [
+            ("heat", HEAT),
+            ("runs", RUN, (2,)),
+            ("drones", DRAWN_DRONE, (2,)),
+            ("gates", GATE, (gates,)),
+            ("outlook", SIGHTING, (2, 1 + gates_ahead)),  # by seat: the last gate, then those to come
+            ("splits", "f4", (2, passes)),  # s, by seat
+        ]
+    )
 
 
 class Race(NamedTuple):
@@ -108,6 +118,7 @@ class Race(NamedTuple):
     runs: Block
     drones: Block
     gates: Block
+    outlook: Block
     splits: Block
 
 
@@ -140,7 +151,8 @@ class Pose(NamedTuple):
 
 @macro
 def block_of(blocks: Race, block: int) -> Race:
-    return Race(blocks.heat[block], blocks.runs[block], blocks.drones[block], blocks.gates[block], blocks.splits[block])
+    heat, runs, drones, gates, outlook, splits = blocks
+    return Race(heat[block], runs[block], drones[block], gates[block], outlook[block], splits[block])
 
 
 @inline
@@ -149,19 +161,19 @@ def true_pose(gate: Block, lane: int) -> Pose:
 
 
 @inline
-def drawn_vehicle(heat: Block, lane: int) -> Vehicle:
-    return rebuilt(RACER, heat.mass[lane], heat.inertia[lane], heat.drag[lane], heat.motor_response[lane])
+def drawn_vehicle(drone: Block, lane: int) -> Vehicle:
+    return rebuilt(RACER, drone.mass[lane], drone.inertia[lane], drone.drag[lane], drone.motor_response[lane])
 
 
 @inline
-def gates_passed(heat: Block, run: Block, lane: int) -> int:
-    return int(run.laps_done[lane] * heat.gate_count[lane] + run.next_gate[lane])
+def gates_passed(heat: Block, run: Block, lane: int) -> np.int32:
+    return np.int32(run.laps_done[lane] * heat.gate_count[lane] + run.next_gate[lane])
 
 
 @inline
 def clock(heat: Block, lane: int, moment: Moment) -> f32:
     """Seconds since the start."""
-    return (f32(heat.substeps[lane] + np.int32(moment.substep)) + moment.fraction) / _SUBSTEPS_A_SECOND
+    return (f32(np.int32(heat.substeps[lane] + moment.substep)) + moment.fraction) / _SUBSTEPS_A_SECOND
 
 
 @inline
