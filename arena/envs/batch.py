@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeAlias, get_args
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from arena.envs.dealer import Dealer, Starts, restore
+from arena.envs.dealer import Dealer, Starts
 from arena.envs.film import Film
 from arena.envs.ledger import Ledger
 from arena.envs.opponents import Opponent, Opposition, read_actions
@@ -29,6 +29,7 @@ Autoreset: TypeAlias = Literal["same_step", "next_step", "disabled"]
 
 _ENTRANTS = Entrant("learner", ""), Entrant("opponent", "")
 _NO_ROWS = np.empty(0, np.intp)
+_MANY_ROWS = 512  # about where it takes longer to observe them all again than to deal a few games twice
 
 
 class BatchEnv:
@@ -68,21 +69,22 @@ class BatchEnv:
         _require("side", side, side is None or _is_whole(side, 0, 1), "0, 1 or None")
         _require("max_ticks", max_ticks, max_ticks is None or _is_whole(max_ticks, 1, 2**31 - 1), "1 or more, or None")
         _require("autoreset", autoreset, autoreset in get_args(Autoreset), f"one of {get_args(Autoreset)}")
+        _require("weights", weights, isinstance(weights, Mapping | None), "a dictionary by the terms' names")
         if seats == 1 and opponent is None and not sport.stops:
             raise ArenaError(f"{sport.name} needs two seats. Give an opponent, such as 'house:rookie', or seats=2.")
 
         self.scenario, self.spec = sport, sport.spec
         self.games, self.seats, self.rows = int(games), int(seats), int(seats * games)
-        self._side, self._autoreset = side, autoreset
+        self._autoreset = autoreset
         self._alone = seats == 1 and opponent is None
         self._games = sport.games(self.games)
+        self._dealer = Dealer(sport, self.seats, self._alone, side)
         self._ledger = Ledger(sport, self.games, self.seats, weights or {}, max_ticks)
         self._opposition = Opposition(self.games)
         self._film = Film(sport)
         self._ids = np.arange(self.rows, dtype=np.int32)
         self._term_names = tuple(sport.reward_terms)
         self._actions = np.zeros((2, self.games, *self.spec.action_shape), np.int16)
-        self._own_actions = self._actions[: self.seats].reshape(self.rows, *self.spec.action_shape)
         self._begin_match(secret_key())
         self._started = False
         self.set_starts(starts)
@@ -93,6 +95,11 @@ class BatchEnv:
     def info(self) -> MatchInfo:
         """What to build a class policy with, to play every row. Its seed changes with that of `reset`."""
         return replace(self._terms.info(0), games=self.rows)
+
+    @property
+    def active(self) -> NDArray[np.bool_]:
+        """[rows]: whose episode is under way. Other rows' observations mean nothing, and their actions do nothing."""
+        return self._ledger.playing
 
     def reset(self, seed: int | None = None) -> Observation:
         """Begin a new game in every row.
@@ -113,13 +120,13 @@ class BatchEnv:
         """
         self._require_games()
         ledger = self._ledger
-        read_actions(actions, self._own_actions, "The")
+        read_actions(actions, self._actions[: self.seats].reshape(self.rows, *self.spec.action_shape), "The")
         over = _NO_ROWS if self._autoreset == "same_step" else (~ledger.live).nonzero()[0]
         if self._opposition:
             view = Observation(self.spec, self._opposition.ids, ledger.ticks.copy(), *self._games.observe(1))
             self._opposition.play(view, ledger.live if len(over) else None, self._actions[1])
-        if len(over):  # kernels cannot go on from a ruling, so these rows play a tick that nobody is told of
-            self._games.reset(over, np.zeros(len(over), np.uint64), np.zeros(len(over), np.uint8))
+        if len(over):
+            self._idle(over)
         events = self._games.step(self._actions)
         if len(over):
             events = events.compress(ledger.live[events["game"]])
@@ -152,7 +159,7 @@ class BatchEnv:
         self._require_games()
         rows = chosen_games(games, self.games)
         if states is not None:
-            self._check(states, len(rows))
+            self._dealer.check(states, len(rows))
         self._begin(rows, states)
         return self.observe()
 
@@ -167,12 +174,7 @@ class BatchEnv:
         A function is called with the usual start states of the games that are about to begin and a numpy generator.
         It edits them in place, or returns as many others.
         """
-        if starts is not None and not callable(starts):
-            if not isinstance(starts, np.ndarray) or starts.ndim != 1 or not len(starts):
-                raise ArenaError("`starts` should be a function, or an array of one or more states from `states()`.")
-            self._check(starts, len(starts))
-            starts = starts.copy()
-        self._starts = starts
+        self._dealer.set_starts(starts)
 
     def set_opponent(self, opponent: str | Agent, games: ArrayLike | None = None) -> None:
         """Have this agent play seat 1 in these games' rows, or in all, from the next game in each."""
@@ -186,42 +188,51 @@ class BatchEnv:
         self._require_games()
         return list(self._film.shoot(self._games, chosen_games(games, self.games), self._ledger.ticks))
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A `Games` holds views of its own memory, which a copy would pull apart, so its states travel instead."""
+        kept = {name: value for name, value in vars(self).items() if name not in ("_spare", "_no_episodes")}
+        return kept | {"_games": self._games.states(np.flatnonzero(self._ledger.live))}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _games=state["scenario"].games(state["games"]))
+        self._idle(np.arange(self.games))
+        if len(state["_games"]):
+            self._games.restore(np.flatnonzero(self._ledger.live), state["_games"])
+
+    @cached_property
+    def _spare(self) -> Games:
+        """Where new games are looked at on their own, when a second look at the whole batch would cost more."""
+        return self.scenario.games(self.games)
+
     @cached_property
     def _no_episodes(self) -> Episodes:
         return self._episodes(self.observe(), _NO_ROWS)
 
+    def _idle(self, games: Rows) -> None:
+        """Kernels cannot go on from a ruling, so a row whose game is over is given one that nobody is told of."""
+        self._games.reset(games, np.zeros(len(games), np.uint64), np.zeros(len(games), np.uint8))
+
     def _begin_match(self, key: bytes) -> None:
         self._terms = Terms(self.scenario, _ENTRANTS, self.games, key)
-        self._dealer = Dealer(self._terms, self._side)
+        self._dealer.begin_match(self._terms)
         self._opposition.begin_match(self._terms.info(1))
 
-    def _begin(self, rows: Rows, states: States | None = None) -> None:
-        """If a drill fails, the games go on from their usual starts."""
-        self._dealer.deal(self._games, rows)
-        self._ledger.open(rows)
-        self._film.cut(rows)
+    def _begin(self, games: Rows, states: States | None = None) -> None:
+        self._ledger.open(games)
+        self._film.cut(games)
         if self._opposition:
-            self._opposition.begin_games(rows, self._dealer.rounds[rows])
-        try:
-            if states is None and self._starts is not None and len(rows):
-                states = self._dealer.choose(self._starts, self._games, rows)
-            if states is not None:
-                restore(self._games, rows, states)
-        finally:
-            if self._alone:
-                self._games.withdraw(rows, 1)
+            self._opposition.begin_games(games)
+        self._dealer.deal(self._games, games, states)
 
     def _replace(self, obs: Observation, games: Rows) -> Observation:
         """Begin the next games in these rows, and bring `obs` up to date."""
         if not len(games):
             return obs
         self._begin(games)
-        if not self.spec.images:
+        if not self.spec.images and (self.rows < _MANY_ROWS or self._dealer.has_starts):
             return self.observe()
-        # Images are dear, so only the new games are looked at, in a batch of their own.
-        newcomers = self.scenario.games(len(games))
-        newcomers.restore(np.arange(len(games)), self._games.states(games))
-        state, images = self._look(newcomers)
+        self._dealer.copy(self._games, games, self._spare)
+        state, images = self._look(self._spare)
         rows = np.concatenate([games + seat * self.games for seat in range(self.seats)])
         obs.tick[rows], obs.state[rows] = 0, state
         for name, image in images.items():
@@ -246,9 +257,6 @@ class BatchEnv:
         scores = np.full(len(rows), np.nan, np.float32) if self._alone else ledger.scores[rows]
         endings = ledger.ending_names[ledger.endings[rows]]
         return Episodes(rows, final, endings, scores, final.tick, ledger.returns[rows], states, measure)
-
-    def _check(self, states: States, count: int) -> None:
-        restore(self.scenario.games(count), np.arange(count), states)
 
     def _require_games(self) -> None:
         if not self._started:

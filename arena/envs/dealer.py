@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from arena.errors import ArenaError
 from arena.match.terms import Terms
 from arena.physics.lanes import Rows
+from arena.scenarios import Scenario
 from arena.scenarios.games import Games, States
 
 Drill: TypeAlias = Callable[[States, np.random.Generator], States | None]
@@ -18,34 +19,93 @@ _STRIDE = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio, whose mu
 
 
 class Dealer:
-    """Each row's first game is that game of the match under `terms`. Its later ones follow from that alone."""
+    """Each row's first game is that game of a match. Its later ones follow from that alone, whatever the batch."""
 
-    def __init__(self, terms: Terms, side: int | None) -> None:
-        self.rounds = np.full(terms.games, -1)  # how many games each row has had before its present one
-        self._first_seeds, self._side = terms.game_seeds(), side
+    def __init__(self, scenario: Scenario, seats: int, alone: bool, side: int | None) -> None:
+        self._scenario, self._seats, self._alone, self._side = scenario, seats, alone, side
+        self._starts: Starts | None = None
+
+    @property
+    def has_starts(self) -> bool:
+        return self._starts is not None
+
+    def set_starts(self, starts: Starts | None) -> None:
+        if starts is not None and not callable(starts):
+            if not isinstance(starts, np.ndarray) or starts.ndim != 1 or not len(starts):
+                raise ArenaError("`starts` should be a function, or an array of one or more states from `states()`.")
+            self.check(starts, len(starts))
+            starts = starts.copy()
+        self._starts = starts
+
+    def begin_match(self, terms: Terms) -> None:
+        self._rounds = np.full(terms.games, -1)  # how many games each row has had before its present one
+        self._first_seeds = terms.game_seeds()
         self._rng = np.random.default_rng(terms.info(0).seed)
 
-    def deal(self, games: Games, rows: Rows) -> None:
-        """Begin the next game in these rows."""
-        self.rounds[rows] += 1
-        sides = (rows + self.rounds[rows]) & 1 if self._side is None else np.full(len(rows), self._side)
-        games.reset(rows, self._seeds(rows), sides.astype(np.uint8))
+    def deal(self, games: Games, rows: Rows, states: States | None) -> None:
+        """Begin the next game in these rows, from `states` if given. If a drill fails, they have their usual starts."""
+        self._rounds[rows] += 1
+        games.reset(rows, self._seeds(rows), self._sides(rows))
+        try:
+            if states is not None:
+                games.restore(rows, states)
+            elif self._starts is not None and len(rows):
+                _restore(games, rows, self._choose(self._starts, games, rows))
+        finally:
+            if self._alone:
+                games.withdraw(rows, 1)
 
-    def choose(self, starts: Starts, games: Games, rows: Rows) -> States:
-        """The states from which the games just dealt to these rows are to start."""
+    def copy(self, games: Games, rows: Rows, spare: Games) -> None:
+        """Make `spare` hold the games that have just been dealt to these rows, and no others."""
+        spare.count, places = len(rows), np.arange(len(rows))
+        if self.has_starts:
+            spare.restore(places, games.states(rows))
+            return
+        spare.reset(places, self._seeds(rows), self._sides(rows))  # ten times as quick as a restore
+        if self._alone:
+            spare.withdraw(places, 1)
+
+    def check(self, states: States, count: int) -> None:
+        """Raises ArenaError unless these are `count` states in which every seat can do its part."""
+        games, rows = self._scenario.games(count), np.arange(count)
+        for seat in range(self._seats):
+            _restore(games, rows, states)
+            if not self._scenario.stops:
+                return
+            # `Games` does not say who is playing, but it refuses a state in which nobody is.
+            games.withdraw(rows, 1 - seat)
+            left = games.states(rows)
+            if not self._alone and np.any(left == states):
+                raise ArenaError(
+                    f"Seat {1 - seat} is withdrawn in a chosen state, as in any from a game that was played alone. "
+                    "Such states suit only an environment with one seat and no opponent."
+                )
+            try:
+                games.restore(rows, left)
+            except ValueError:
+                raise ArenaError(f"Seat {seat} learns, but in a chosen state it has already stopped.") from None
+
+    def _choose(self, starts: Starts, games: Games, rows: Rows) -> States:
         if not callable(starts):
             picks = ((self._seeds(rows) >> np.uint64(32)) * np.uint64(len(starts))) >> np.uint64(32)
             return starts.take(picks.astype(np.intp))
         usual = games.states(rows)
         chosen = starts(usual, self._rng)
-        return usual if chosen is None else chosen
+        chosen = usual if chosen is None else chosen
+        if self._scenario.stops:
+            self.check(chosen, len(rows))
+        return chosen
 
     def _seeds(self, rows: Rows) -> NDArray[np.uint64]:
-        seeds: NDArray[np.uint64] = self._first_seeds[rows] + _STRIDE * self.rounds[rows].astype(np.uint64)
+        seeds: NDArray[np.uint64] = self._first_seeds[rows] + _STRIDE * self._rounds[rows].astype(np.uint64)
         return seeds
 
+    def _sides(self, rows: Rows) -> NDArray[np.uint8]:
+        sides = (rows + self._rounds[rows]) & 1 if self._side is None else np.full(len(rows), self._side)
+        return sides.astype(np.uint8)
 
-def restore(games: Games, rows: Rows, states: States) -> None:
+
+def _restore(games: Games, rows: Rows, states: States) -> None:
     try:
         games.restore(rows, states)
     except ValueError as error:

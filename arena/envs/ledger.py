@@ -55,12 +55,17 @@ class Ledger:
         self._weights = _weights(scenario, weights)
         self._max_ticks = max_ticks or 0
 
+    @property
+    def playing(self) -> NDArray[np.bool_]:
+        playing: NDArray[np.bool_] = self.endings == _PLAYING
+        return playing
+
     def open(self, games: Rows) -> None:
         _open(games, self.ticks, self.live, self.returns, self.scores, self.endings)
 
     def enter(self, events: Events, terms: NDArray[np.float32]) -> Entry:
         """Count a tick. `terms` are as `Games.rewards` gives them, and are zeroed for seats that did not play."""
-        played, rows = self.endings == _PLAYING, len(self.endings)
+        played, rows = self.playing, len(self.endings)
         reward, drone_rewards = np.empty(rows, f32), np.empty(self.returns.shape, f32)
         terminated, truncated = np.empty(rows, bool), np.empty(rows, bool)
         _pay(terms, self._weights, played, reward, drone_rewards, self.returns)

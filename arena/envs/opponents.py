@@ -1,5 +1,6 @@
 """The agents that play seat 1 against a learner."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -71,8 +72,6 @@ class Opposition:
     """
 
     def __init__(self, count: int) -> None:
-        self._waves = -(-_LEAST_IDS // count)
-        self._ids = np.arange(count, dtype=np.int32)
         self._opponents: dict[int, Opponent] = {}
         self._playing, self._next = np.zeros(count, np.intp), np.zeros(count, np.intp)  # keys of `_opponents`
 
@@ -84,12 +83,14 @@ class Opposition:
         self._opponents[key], self._next[rows] = opponent, key
 
     def begin_match(self, info: MatchInfo) -> None:
-        self._info = replace(info, games=self._waves * len(self._ids))
+        count = len(self._playing)
+        self._info = replace(info, games=count * math.ceil(_LEAST_IDS / count))
+        self._ids = np.arange(-count, 0, dtype=np.int32)  # the wave before the first
         for opponent in self._opponents.values():
             opponent.forget()
 
-    def begin_games(self, rows: Rows, rounds: NDArray[np.int_]) -> None:
-        self._ids[rows] = rows + len(self._ids) * (rounds % self._waves)
+    def begin_games(self, rows: Rows) -> None:
+        self._ids[rows] = (self._ids[rows] + len(self._ids)) % self._info.games
         if len(self._opponents) > 1:
             self._playing[rows] = self._next[rows]
             needed = np.bincount(np.concatenate([self._playing, self._next]), minlength=max(self._opponents) + 1)

@@ -29,7 +29,7 @@ class Episodes:
     def __len__(self) -> int:
         return len(self.rows)
 
-    @property
+    @cached_property
     def returns(self) -> NDArray[np.float64]:
         """The sum of each episode's `Step.reward`."""
         returns: NDArray[np.float64] = self.drone_returns.mean(axis=1)
@@ -50,7 +50,7 @@ class Step:
     drone_rewards: NDArray[np.float32]  # [rows, drones]: the weighted sum of `terms`
     terminated: NDArray[np.bool_]  # [rows]: the rules ended the episode
     truncated: NDArray[np.bool_]  # [rows]: a limit cut it short
-    played: NDArray[np.bool_]  # [rows]: False where the episode was already over, so that there is nothing to learn
+    played: NDArray[np.bool_]  # [rows]: who was `active` in this tick; the other rows have nothing to learn from
     episodes: Episodes
     events: Events  # `kind` indexes the scenario's `events`, and `game` is below the number of games
     _term_names: tuple[str, ...] = field(repr=False)

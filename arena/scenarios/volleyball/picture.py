@@ -12,7 +12,7 @@ from arena.scenarios.volleyball.court import BALL_RADIUS, COURTS, DRONE_RADIUS, 
 _AZIMUTH, _ELEVATION = 18, 20  # degrees
 _BALL_COLOUR = (240, 190, 30)
 _BALL_TRAIL, _DRONE_TRAIL = 40, 15  # ticks
-_HEADROOM = 6.5  # m over the middle of the court: most sets, though not a high lob
+_HEADROOM = 3.5  # m more than the toss: room for most sets, though not for a high lob
 _MARGIN = 0.8  # m beyond the end lines
 _NET_BAND = 1  # m: the rules' net reaches the floor, but drawn so it would hide the play
 _CIRCLE = np.array([(np.cos(angle), np.sin(angle), 0) for angle in np.linspace(0, 2 * np.pi, 20, endpoint=False)])
@@ -22,7 +22,7 @@ def draw(poses: Arrays) -> NDArray[np.uint8]:
     ball, positions, attitudes = poses["ball_position"], poses["position"], poses["attitude"]
     team_size = positions.shape[2]
     court = COURTS[team_size]
-    canvas = Canvas([*_corners(court, _MARGIN), (0, 0, _HEADROOM)], _AZIMUTH, _ELEVATION)
+    canvas = Canvas([*_corners(court, _MARGIN), (0, 0, court.toss_height + _HEADROOM)], _AZIMUTH, _ELEVATION)
     canvas.polygon(_corners(court), FLOOR, INK)
     canvas.line([(0, -court.half_width, 0), (0, court.half_width, 0)], FAINT)
     for position in positions[-1].reshape(-1, 3):
