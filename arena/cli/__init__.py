@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from arena.cli import connect, league, match, replay
+from arena.cli import connect, league, match, replay, scenarios
 from arena.errors import ArenaError
 
 app = typer.Typer(
@@ -16,7 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (league.demo, match.match, league.run, connect.connect, league.standings):
+for command in (league.demo, match.match, league.run, connect.connect, league.standings, scenarios.scenarios):
     app.command()(command)
 app.add_typer(replay.app, name="replay")
 

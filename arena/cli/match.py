@@ -3,16 +3,15 @@
 import json
 import secrets
 import sys
-import tomllib
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from arena.cli.output import show, show_log
+from arena.cli.settings import SetOption, parse_settings
 from arena.defaults import HANG_SECONDS
-from arena.errors import ArenaError
 
 if TYPE_CHECKING:
     from arena.match.result import MatchResult
@@ -24,7 +23,7 @@ def match(
     b: Annotated[str, Argument(help="Seat 1.")],
     games: Annotated[int | None, Option(help="How many games to play. [default: the sport's own]")] = None,
     seed: Annotated[int | None, Option(help="The same seed gives the same match. [default: a random one]")] = None,
-    settings: Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="A setting of the sport.")] = None,
+    settings: SetOption = None,
     remote: Annotated[bool, Option("--remote", help="Run each agent as its own process, over gRPC.")] = False,
     replay: Annotated[Path | None, Option(metavar="FILE", help="Record the match.")] = None,
     hang_seconds: Annotated[
@@ -44,7 +43,7 @@ def match(
             b,
             games=games,
             seed=seed,
-            settings=dict(map(_setting, settings or ())),
+            settings=parse_settings(settings),
             replay=replay,
             remote=remote,
             hang_seconds=hang_seconds,
@@ -53,17 +52,6 @@ def match(
         print(json.dumps(result.summary() | {"seed": seed}, indent=2))
     else:
         _show_result(result, seed)
-
-
-def _setting(text: str) -> tuple[str, Any]:
-    """The value is read as in a league file, except that text needs no quotes."""
-    key, equals, value = text.partition("=")
-    if not equals:
-        raise ArenaError(f"--set takes KEY=VALUE, not '{text}'.")
-    try:
-        return key.strip(), tomllib.loads(f"value = {value}")["value"]
-    except tomllib.TOMLDecodeError:
-        return key.strip(), value.strip()
 
 
 def _show_result(result: "MatchResult", seed: int) -> None:

@@ -15,6 +15,7 @@ DEFAULT = "volleyball"
 ENTRY_POINT_GROUP = "drone_arena.scenarios"
 BUILT_IN = {
     "volleyball": "arena.scenarios.volleyball:Volleyball",
+    "racing": "arena.scenarios.racing:Racing",
     "formation": "arena.scenarios.formation:Formation",
 }
 

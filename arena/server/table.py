@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import grpc
+from zlib_ng import zlib_ng  # five times as quick as zlib, which any client can read it with
 
 from arena.match.clock import Clock, TimeControl
 from arena.match.referee import Referee
@@ -156,7 +157,8 @@ class Table:
         self._sequence += 1
         for index, seat in enumerate(self._seats):
             observation = self._referee.observe(index)
-            seat.tick = ticks.encode_tick(observation, self._sequence, seat.clock.bank, seat.clock.latency)
+            images = [zlib_ng.compress(each.data, 1, ticks.RAW_DEFLATE) for each in observation.images.values()]
+            seat.tick = ticks.encode_tick(observation, images, self._sequence, seat.clock.bank, seat.clock.latency)
             seat.reply, seat.due = None, True
             if seat.outbox and seat.listening:
                 seat.outbox.send(seat.tick)

@@ -5,10 +5,15 @@ those fields itself, first in the message, and the Python client takes them from
 message to any other reader.
 """
 
+import zlib
+from collections.abc import Iterable
+
 import numpy as np
 
 from arena.spec import Observation, Spec
 from arena.v1.match_pb2 import PlayResponse, Tick
+
+RAW_DEFLATE = -15  # zlib's `wbits` for a stream with no header and no checksum
 
 _LENGTH_DELIMITED = 2
 _TICK, _STATE, _IMAGE = (
@@ -17,13 +22,12 @@ _TICK, _STATE, _IMAGE = (
 )
 
 
-def encode_tick(observation: Observation, sequence: int, bank: float, latency: float) -> bytes:
-    """A serialized PlayResponse."""
+def encode_tick(observation: Observation, images: Iterable[bytes], sequence: int, bank: float, latency: float) -> bytes:
+    """A serialized PlayResponse. `images` are the observation's, deflated, in the order of its spec."""
     state = observation.state.ravel().data.cast("B")
     parts: list[bytes | memoryview] = [_field_start(_STATE, len(state)), state]
-    for image in observation.spec.images:
-        pixels = observation.images[image.name].ravel().data
-        parts += _field_start(_IMAGE, len(pixels)), pixels
+    for image in images:
+        parts += _field_start(_IMAGE, len(image)), image
     games, ticks = observation.games.tobytes(), observation.tick.tobytes()
     rest = Tick(sequence=sequence, games=games, ticks=ticks, bank_seconds=bank, latency_seconds=latency)
     parts.append(rest.SerializeToString())
@@ -38,13 +42,17 @@ def decode_tick(response: bytes, spec: Spec) -> tuple[Tick, Observation]:
     """The tick without its tensors, and the observation. That is a copy, which a policy may write to."""
     body, _ = _split_field(memoryview(response))
     state, body = _split_field(body)
-    images = {}
-    for image in spec.images:
-        pixels, body = _split_field(body)
-        images[image.name] = np.frombuffer(bytearray(pixels), np.uint8).reshape(-1, *image.shape)
+    deflated = []
+    for _ in spec.images:
+        image, body = _split_field(body)
+        deflated.append(image)
     tick = Tick.FromString(bytes(body))
     games, ticks = np.frombuffer(bytearray(tick.games), "<i4"), np.frombuffer(bytearray(tick.ticks), "<i4")
     values = np.frombuffer(bytearray(state), "<f4").reshape(len(games), spec.state_size)
+    images = {}
+    for field, image in zip(spec.images, deflated, strict=True):
+        pixels = bytearray(zlib.decompress(image, RAW_DEFLATE, bufsize=len(games) * field.size))
+        images[field.name] = np.frombuffer(pixels, np.uint8).reshape(len(games), *field.shape)
     return tick, Observation(spec, games, ticks, values, images)
 
 

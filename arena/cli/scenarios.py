@@ -1,0 +1,29 @@
+"""arena scenarios"""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from arena.cli.output import show
+from arena.cli.settings import SetOption, parse_settings
+from arena.errors import ArenaError
+
+
+def scenarios(
+    name: Annotated[str | None, Argument(help="A sport. [default: list them all]")] = None,
+    settings: SetOption = None,
+    as_json: Annotated[bool, Option("--json", help="Print JSON, with the endings, metrics and rewards too.")] = False,
+) -> None:
+    """List the sports, or print one's settings, observation fields and house agents."""
+    from arena.report.scenarios import describe, listing, render, summaries
+    from arena.scenarios import load_scenario
+
+    if name is None and settings:
+        raise ArenaError("Name the sport that --set is for, as in: arena scenarios NAME --set KEY=VALUE")
+    facts = summaries() if name is None else describe(load_scenario(name, parse_settings(settings), folder=Path.cwd()))
+    if as_json:
+        print(json.dumps(facts, indent=2))
+    else:
+        show(*([listing(("Scenario", ""), facts.items())] if name is None else render(facts)))

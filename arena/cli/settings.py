@@ -1,0 +1,29 @@
+"""--set KEY=VALUE"""
+
+import tomllib
+from typing import Annotated, Any, TypeAlias
+
+from typer import Option
+
+from arena.errors import ArenaError
+
+SetOption: TypeAlias = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="A setting of the sport.")]
+
+
+def parse_settings(options: list[str] | None) -> dict[str, Any]:
+    """A value is read as in a league file, except that text needs no quotes, even in a list."""
+    settings = {}
+    for text in options or ():
+        key, equals, value = text.partition("=")
+        if not equals:
+            raise ArenaError(f"--set takes KEY=VALUE, not '{text}'.")
+        settings[key.strip()] = _value(value.strip())
+    return settings
+
+
+def _value(text: str) -> Any:
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        is_list = text.startswith("[") and text.endswith("]")  # whose quotes the shell has taken
+        return [_value(each.strip()) for each in text[1:-1].split(",")] if is_list else text
