@@ -3,22 +3,11 @@ import numpy as np
 import pytest
 
 from arena.physics.lanes import Lanes
-from arena.physics.quadrotor import DRONE, fly, place, vehicle
+from arena.physics.quadrotor import DRONE, fly, place
 from arena.physics.vector import vec3
+from arena.scenarios.racing.state import RACER
 from arena.scenarios.volleyball.state import IRIS
 from tests.support.agents import HOVER
-
-RACER = vehicle(
-    mass=0.752,
-    inertia=(0.0025, 0.0021, 0.0043),
-    rotors=((0.075, 0.1, 0.022), (0.075, -0.1, -0.022), (-0.075, 0.1, -0.022), (-0.075, -0.1, 0.022)),
-    max_thrust=8.5,
-    motor_lag=0.033,
-    max_rates=(10, 10, 4),
-    rate_gain=(16.6, 16.6, 5),
-    linear_drag=(0.26, 0.26, 0.3),
-    quadratic_drag=0.015,
-)
 
 
 @numba.njit
