@@ -19,7 +19,7 @@ from arena.outcome import RULING
 from arena.scenarios import load_scenario
 from arena.scenarios.games import quantize
 
-REPEATS, TICKS, WARM_UP_TICKS = 5, 400, 150
+REPEATS, TICKS, WARM_UP_TICKS = 5, 300, 150
 BATCHES = (1, 64, 1024, 4096)
 HOVER = (0.242, 0, 0, 0)
 
@@ -87,16 +87,16 @@ def parallel(games: int) -> Tick:
     return lambda number: (env.step(actions[number % 16]), env.agents or env.reset())
 
 
-def speed(tick: Tick, games: int, ticks: int = TICKS) -> float:
-    """Game-ticks a second, once games have stopped ending all together."""
+def speed(tick: Tick, games: int) -> float:
+    """Game-ticks a second of CPU time, once the first games are over."""
     for number in range(WARM_UP_TICKS):
         tick(number)
     speeds = []
     for repeat in range(REPEATS):
-        began = time.perf_counter()
-        for number in range(repeat * ticks, (repeat + 1) * ticks):
-            tick(number)
-        speeds.append(games * ticks / (time.perf_counter() - began))
+        began = time.process_time()
+        for number in range(repeat * TICKS, (repeat + 1) * TICKS):
+            tick(WARM_UP_TICKS + number)
+        speeds.append(games * TICKS / (time.process_time() - began))
     return statistics.median(speeds)
 
 
@@ -114,8 +114,11 @@ def main() -> None:
         ("VectorEnv against house:pro, same step", partial(vector, mode=modes.SAME_STEP), BATCHES),
         ("Env against house:pro", single, (1,)),
         ("ParallelEnv, both seats", parallel, (1,)),
+        ("BatchEnv, formation alone", partial(native, scenario="formation"), BATCHES),
+        ("BatchEnv, racing alone", partial(native, scenario="racing"), BATCHES),
+        ("BatchEnv, racing alone by camera", partial(native, scenario="racing", settings={"camera": True}), (1, 64)),
     ]
-    print(f"Thousand game-ticks a second, the median of {REPEATS}. Volleyball is 3v3.")
+    print(f"Thousand game-ticks a second, the median of {REPEATS}. The sport is 3v3 volleyball unless named.")
     print(f"{'Games:':>40}", *(f"{games:8,}" for games in BATCHES))
     for name, make, batches in cases:
         print(f"{name:40}", *(f"{speed(make(games), games) / 1e3:8,.1f}" for games in batches), flush=True)

@@ -116,7 +116,8 @@ class BatchEnv:
     def step(self, actions: Any) -> Step:
         """Play one tick. `actions` are what a policy returns, [rows, drones, controls].
 
-        If they are misshapen or not finite, or the opponent raises an exception, no game has moved.
+        If they are misshapen or not finite, or the opponent raises an exception, no game has moved. An exception
+        from a `starts` function comes after the tick, and leaves the new games at their usual starts.
         """
         self._require_games()
         ledger = self._ledger
@@ -196,8 +197,7 @@ class BatchEnv:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _games=state["scenario"].games(state["games"]))
         self._idle(np.arange(self.games))
-        if len(state["_games"]):
-            self._games.restore(np.flatnonzero(self._ledger.live), state["_games"])
+        self._games.restore(np.flatnonzero(self._ledger.live), state["_games"])
 
     @cached_property
     def _spare(self) -> Games:
@@ -255,8 +255,8 @@ class BatchEnv:
             return dict(zip(self.scenario.metrics, values.T, strict=True))
 
         scores = np.full(len(rows), np.nan, np.float32) if self._alone else ledger.scores[rows]
-        endings = ledger.ending_names[ledger.endings[rows]]
-        return Episodes(rows, final, endings, scores, final.tick, ledger.returns[rows], states, measure)
+        truncated, endings = ledger.truncations[ledger.endings[rows]], ledger.ending_names[ledger.endings[rows]]
+        return Episodes(rows, final, truncated, endings, scores, final.tick, ledger.returns[rows], states, measure)
 
     def _require_games(self) -> None:
         if not self._started:

@@ -42,7 +42,7 @@ class Ledger:
         self.scores = np.zeros(rows, f32)
         self.endings = np.zeros(rows, np.intp)  # indexes `ending_names`, or is _PLAYING
         self.ending_names = np.array([*scenario.rulings, *stops, MAX_TICKS])
-        self._truncations = np.array(
+        self.truncations = np.array(
             [
                 *(not stops and name in scenario.truncations for name in scenario.rulings),
                 *(name in scenario.truncations for name in stops),
@@ -71,7 +71,7 @@ class Ledger:
         _pay(terms, self._weights, played, reward, drone_rewards, self.returns)
         if len(events):
             _read_events(events, self._stop_endings, len(self.ticks), self.endings, self.scores)
-        _close(played, self._max_ticks, self._truncations, self.ticks, self.live, self.endings, terminated, truncated)
+        _close(played, self._max_ticks, self.truncations, self.ticks, self.live, self.endings, terminated, truncated)
         return Entry(reward, drone_rewards, terminated, truncated, played)
 
 

@@ -19,6 +19,7 @@ class Episodes:
 
     rows: Rows  # in the step's arrays, ascending
     observation: Observation  # the last of each, from which a truncated episode's value is bootstrapped
+    truncated: NDArray[np.bool_]
     endings: NDArray[np.str_]  # the seat's stop, or else the ruling, or else "max_ticks"
     scores: NDArray[np.float32]  # 1, ½ or 0; NaN in a game that is not decided yet, or is played alone
     lengths: NDArray[np.int32]  # in ticks

@@ -110,7 +110,7 @@ def test_an_episode_ends_once_and_adds_up_its_ticks(name, seed, seats, max_ticks
         np.testing.assert_allclose(step.episodes.returns, returns[rows], rtol=1e-4, atol=1e-3)
         assert step.episodes.lengths.tolist() == lengths[rows].tolist()
         cut_short = [ending in {"max_ticks", *env.scenario.truncations} for ending in step.episodes.endings]
-        assert step.truncated[rows].tolist() == cut_short
+        assert step.truncated[rows].tolist() == step.episodes.truncated.tolist() == cut_short
         returns[rows], lengths[rows] = 0, 0
 
 
@@ -165,6 +165,11 @@ def test_a_copy_goes_on_as_the_original_does(scenario, clone):
         step, other = env.step(erratic(obs)), twin.step(erratic(obs))
         assert (seen(step.observation), step.reward.tolist()) == (seen(other.observation), other.reward.tolist())
         obs = step.observation
+
+
+def test_a_copy_can_be_made_before_the_first_game(scenario):
+    env = BatchEnv(scenario, seats=2)
+    assert seen(copy.deepcopy(env).reset()) == seen(env.reset())
 
 
 @pytest.mark.parametrize(
