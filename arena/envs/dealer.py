@@ -72,13 +72,14 @@ class Dealer:
             _restore(games, rows, states)
             if not self._scenario.stops:
                 return
+            restored = games.states(rows)  # a sport may have worked some fields out again
             try:  # `Games` does not say who is playing, but it refuses a state in which nobody is
                 games.withdraw(rows, 1 - seat)
                 left = games.states(rows)
                 games.restore(rows, left)
             except ValueError:
                 raise ArenaError(f"Seat {seat} learns, but in a chosen state it has already stopped.") from None
-            if not self._alone and np.any(left == states):
+            if not self._alone and np.any(left == restored):
                 raise ArenaError(
                     f"Seat {1 - seat} is withdrawn in a chosen state, as in any from a game that was played alone. "
                     "Such states suit only an environment with one seat and no opponent."

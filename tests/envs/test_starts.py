@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -5,6 +7,7 @@ from arena import ArenaError
 from arena.envs import BatchEnv
 from tests.envs.play import erratic, run, seen, still
 from tests.support.agents import hover
+from tests.support.commands import ROOT
 
 
 def volleyball(games=4, **options):
@@ -26,6 +29,19 @@ def test_a_game_goes_on_from_a_saved_state_as_it_would_have(scenario, tmp_path):
     other.reset()
     assert seen(other.restart([1, 0], np.load(tmp_path / "states.npy")))[1:] == seen(env.observe())[1:]
     assert seen(other.step(actions).observation)[1:] == seen(env.step(actions).observation)[1:]
+
+
+def test_the_fields_that_the_manual_names_are_in_the_states():
+    def names(dtype):
+        return {each for name in dtype.names or () for each in (name, *names(dtype[name].base))}
+
+    table = re.search(r"\| Sport \| Field .*?\n\n", (ROOT / "docs" / "training.md").read_text(), re.DOTALL)[0]
+    _, *parts = re.split(r"\n\| (Volleyball|Racing|Formation) ", table)
+    assert len(parts) == 6
+    for sport, rows in zip(parts[::2], parts[1::2], strict=True):
+        env = BatchEnv(sport.lower(), seats=2)
+        env.reset()
+        assert set(re.findall(r'[`"](\w+)[`"]', rows)) <= names(env.states().dtype)
 
 
 def test_every_game_starts_from_the_pool_and_its_states_are_drawn_evenly():

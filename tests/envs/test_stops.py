@@ -73,6 +73,15 @@ def test_states_of_a_lone_game_are_refused_where_the_other_seat_has_to_play(side
         BatchEnv(side_by_side, starts=lambda usual, rng: alone.states(), **options).reset()
 
 
+def test_an_edit_does_not_hide_that_a_seat_is_withdrawn():
+    alone = BatchEnv("racing")
+    alone.reset(1)
+    states = alone.states()
+    states["runs"]["next_gate"] = 1
+    with pytest.raises(ArenaError, match="Seat 1 is withdrawn"):
+        BatchEnv("racing", seats=2, starts=states)
+
+
 def test_a_state_in_which_a_learner_has_stopped_is_refused(side_by_side):
     env = BatchEnv(side_by_side, seats=2, autoreset="disabled")
     first = next(step.episodes for step in play_out(env, uneven(env)) if step.episodes)
