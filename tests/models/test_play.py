@@ -15,11 +15,11 @@ from tests.support.leagues import rows, write_league
 WEIGHTS = np.random.default_rng(0).normal(0, 0.05, (STATE, 12))
 
 
-def test_a_recurrent_model_plays_the_same_games_here_and_over_grpc(tmp_path):
+def test_a_recurrent_model_plays_the_same_games_here_and_in_a_worker(tmp_path):
     export_model(Recurrent(nn.GRU, STATE, 12), tmp_path / "gru.pt2", SPEC, hidden=(2, None, 8))
     match = "volleyball", str(tmp_path / "gru.pt2"), str(save_linear_onnx(tmp_path / "linear.onnx", WEIGHTS))
-    here, remote = (arena.play_match(*match, games=8, seed=1, remote=remote) for remote in (False, True))
-    assert (here.forfeits, here.digest, here.entrants) == ((0, 0), remote.digest, remote.entrants)
+    here, worker = (arena.play_match(*match, games=8, seed=1, hang_seconds=limit) for limit in (0, 60))
+    assert (here.forfeits, here.digest, here.entrants) == ((0, 0), worker.digest, worker.entrants)
 
 
 def test_a_league_finds_a_model_from_its_file_and_a_competitor_connects_with_one(tmp_path):

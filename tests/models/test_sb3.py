@@ -8,7 +8,7 @@ import pytest
 import torch
 from stable_baselines3 import A2C, PPO, SAC, TD3
 from stable_baselines3.common.evaluation import evaluate_policy
-from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
+from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize, VecTransposeImage
 
 import arena
 from arena.envs import BatchEnv
@@ -99,7 +99,7 @@ def test_a_wrapped_environment_renders_and_can_be_given_a_model_as_its_opponent(
         (A2C, ON_POLICY | {"use_sde": True, "policy_kwargs": {"squash_output": True}}, volleyball, "pt2"),
         (A2C, ON_POLICY, lambda: VecNormalize(tug()), "pt2"),
         (SAC, OFF_POLICY, lambda: VecNormalize(volleyball(), norm_obs=False), "pt2"),
-        (TD3, OFF_POLICY, tug, "pt2"),
+        (TD3, OFF_POLICY, lambda: VecNormalize(VecTransposeImage(tug()), norm_obs_keys=["state"]), "pt2"),
     ],
 )
 def test_an_exported_model_acts_as_predict_does(tmp_path, algorithm, options, make_env, suffix):

@@ -87,9 +87,10 @@ class Inputs:
         team, shared = (input_for(name, self._spec).shape for name in (STATE, PER_DRONE))
         every_drone: Shape = (None, self._spec.drones, *shared[1:])
         if found.shape not in (team, shared, every_drone):
+            hint = "" if found.name.endswith((STATE, PER_DRONE)) else f" {naming_hint(self._spec)}"
             raise ArenaError(
                 f"its input '{found.name}' is {describe(found.shape)}, but here a team's state is {describe(team)} and"
-                f" one drone's view is {describe(shared)}. {_OTHER_SPORT} {naming_hint(self._spec)}"
+                f" one drone's view is {describe(shared)}. {_OTHER_SPORT}{hint}"
             )
         if found.dtype != "float32":
             raise ArenaError(f"its input '{found.name}' is {found.dtype}. Export it with float32 inputs.")
