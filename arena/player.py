@@ -30,13 +30,24 @@ def build(agent: Agent, info: MatchInfo) -> Policy:
     return make(info) if positional else make()
 
 
+class Luck:
+    """One agent's own course of the global generators, which it may share with an opponent or a trainer."""
+
+    def __init__(self, seed: int) -> None:
+        self._seed, self._calls, self._numpy_stream = seed, 0, np.random.MT19937(seed)
+
+    def take_over(self) -> None:
+        """Before each call into the agent."""
+        self._calls += 1
+        seed_globals(self._numpy_stream, (self._seed + self._calls * 0x9E3779B1) % 2**32)
+
+
 class Player:
     """Calls a policy and turns whatever it does into a reply. An exception's traceback goes to standard error."""
 
     def __init__(self, agent: Agent, info: MatchInfo) -> None:
         self.info = info
-        self._calls = 0
-        self._numpy_stream = np.random.MT19937(info.seed)
+        self._luck = Luck(info.seed)
         if torch := sys.modules.get("torch"):
             torch.manual_seed(info.seed)  # accelerators too
         self._policy: Policy | Fault = self._call(partial(build, agent), info)
@@ -49,14 +60,12 @@ class Player:
         if isinstance(answer, Fault):
             return answer
         try:
-            return _as_actions(answer, (len(observation), *self.info.spec.action_shape))
+            return as_actions(answer, (len(observation), *self.info.spec.action_shape))
         except Exception as error:
             return Fault(Forfeit.MALFORMED_ACTION, str(error))
 
     def _call(self, function: Callable[[Any], Any], argument: object) -> Any:
-        # On every call, since the opponent may share this process and its global generators.
-        self._calls += 1
-        seed_globals(self._numpy_stream, (self.info.seed + self._calls * 0x9E3779B1) % 2**32)
+        self._luck.take_over()
         try:
             return function(argument)
         except KeyboardInterrupt:
@@ -85,13 +94,15 @@ def preserved_randomness() -> Iterator[None]:
         yield
     finally:
         set_bit_generator(numpy_stream)
-        np.random.set_state(numpy_state)
+        if numpy_state["has_gauss"]:  # a spare normal draw, which changing the stream forgets
+            np.random.set_state(numpy_state)
         random.setstate(python_state)
         if torch:
             torch.set_rng_state(torch_state)
 
 
-def _as_actions(answer: Any, shape: tuple[int, ...]) -> NDArray[np.float32]:
+def as_actions(answer: Any, shape: tuple[int, ...]) -> NDArray[np.float32]:
+    """A copy of what a policy returned. Raises TypeError or ValueError if that is not an array of this shape."""
     if hasattr(answer, "detach"):  # a torch tensor, on any device
         answer = answer.detach().cpu()
         answer = answer.float() if answer.element_size() == 2 else answer  # numpy has no bfloat16

@@ -19,7 +19,7 @@ RUNNERS = {"python": [sys.executable, "-c"], "sh": ["sh", "-ec"]}
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_pages_examples_run_and_its_links_lead_somewhere(page, tmp_path):
     text = page.read_text()
-    for name in ("agents", "leagues"):
+    for name in ("agents", "examples", "leagues"):
         (tmp_path / name).symlink_to(ROOT / name)
     environment = os.environ | {"PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]}
     for language, code in re.findall(r"^```(\w*)\n(.*?)^```", text, re.DOTALL | re.MULTILINE):

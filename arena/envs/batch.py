@@ -22,14 +22,14 @@ from arena.outcome import Entrant
 from arena.physics.lanes import Rows
 from arena.player import Agent
 from arena.scenarios import Scenario, load_scenario
-from arena.scenarios.games import Games, Images, States
+from arena.scenarios.games import Games, States
 from arena.spec import MatchInfo, Observation
 
 Autoreset: TypeAlias = Literal["same_step", "next_step", "disabled"]
 
 _ENTRANTS = Entrant("learner", ""), Entrant("opponent", "")
 _NO_ROWS = np.empty(0, np.intp)
-_MANY_ROWS = 512  # about where it takes longer to observe them all again than to deal a few games twice
+_MANY_ROWS = 256  # about where it takes longer to observe them all again than to copy a few games out
 
 
 class BatchEnv:
@@ -145,7 +145,7 @@ class BatchEnv:
         """What the last call of `reset`, `restart` or `step` returned, in new arrays."""
         self._require_games()
         ticks = np.concatenate([self._ledger.ticks] * self.seats)
-        return Observation(self.spec, self._ids.copy(), ticks, *self._look(self._games))
+        return Observation(self.spec, self._ids.copy(), ticks, *self._games.observe(*range(self.seats)))
 
     def split(self, obs: Observation) -> list[Observation]:
         """Each learning seat's rows of an observation of all rows, with the ids that a match would give them."""
@@ -229,22 +229,15 @@ class BatchEnv:
         if not len(games):
             return obs
         self._begin(games)
-        if not self.spec.images and (self.rows < _MANY_ROWS or self._dealer.has_starts):
+        if not self.spec.images and self.rows < _MANY_ROWS:
             return self.observe()
-        self._dealer.copy(self._games, games, self._spare)
-        state, images = self._look(self._spare)
+        self._spare.copy_from(self._games, games)
+        state, images = self._spare.observe(*range(self.seats))
         rows = np.concatenate([games + seat * self.games for seat in range(self.seats)])
         obs.tick[rows], obs.state[rows] = 0, state
         for name, image in images.items():
             obs.images[name][rows] = image
         return obs
-
-    def _look(self, games: Games) -> tuple[NDArray[np.float32], Images]:
-        if self.seats == 1:
-            return games.observe(0)
-        (state, images), (other_state, other_images) = games.observe(0), games.observe(1)
-        both = {name: np.concatenate([image, other_images[name]]) for name, image in images.items()}
-        return np.concatenate([state, other_state]), both
 
     def _episodes(self, obs: Observation, rows: Rows) -> Episodes:
         ledger, (seats, games) = self._ledger, np.divmod(rows, self.games)

@@ -10,7 +10,7 @@ from arena.errors import ArenaError
 from arena.match.terms import Terms
 from arena.physics.lanes import Rows
 from arena.scenarios import Scenario
-from arena.scenarios.games import Games, States
+from arena.scenarios.games import Games, Presence, States
 
 Drill: TypeAlias = Callable[[States, np.random.Generator], States | None]
 Starts: TypeAlias = States | Drill
@@ -24,10 +24,6 @@ class Dealer:
     def __init__(self, scenario: Scenario, seats: int, alone: bool, side: int | None) -> None:
         self._scenario, self._seats, self._alone, self._side = scenario, seats, alone, side
         self._starts: Starts | None = None
-
-    @property
-    def has_starts(self) -> bool:
-        return self._starts is not None
 
     def set_starts(self, starts: Starts | None) -> None:
         if starts is not None and not callable(starts):
@@ -55,35 +51,22 @@ class Dealer:
             if self._alone:
                 games.withdraw(rows, 1)
 
-    def copy(self, games: Games, rows: Rows, spare: Games) -> None:
-        """Make `spare` hold the games that have just been dealt to these rows, and no others."""
-        spare.count, places = len(rows), np.arange(len(rows))
-        if self.has_starts:
-            spare.restore(places, games.states(rows))
-            return
-        spare.reset(places, self._seeds(rows), self._sides(rows))  # ten times as quick as a restore
-        if self._alone:
-            spare.withdraw(places, 1)
-
     def check(self, states: States, count: int) -> None:
         """Raises ArenaError unless these are `count` states in which every seat can do its part."""
-        games, rows = self._scenario.games(count), np.arange(count)
+        games = self._scenario.games(count)
+        _restore(games, np.arange(count), states)
+        self._check_presence(games, states)
+
+    def _check_presence(self, games: Games, states: States) -> None:
+        presence = games.presence(states)
         for seat in range(self._seats):
-            _restore(games, rows, states)
-            if not self._scenario.stops:
-                return
-            restored = games.states(rows)  # a sport may have worked some fields out again
-            try:  # `Games` does not say who is playing, but it refuses a state in which nobody is
-                games.withdraw(rows, 1 - seat)
-                left = games.states(rows)
-                games.restore(rows, left)
-            except ValueError:
-                raise ArenaError(f"Seat {seat} learns, but in a chosen state it has already stopped.") from None
-            if not self._alone and np.any(left == restored):
+            if not self._alone and (presence[:, 1 - seat] == Presence.WITHDRAWN).any():
                 raise ArenaError(
                     f"Seat {1 - seat} is withdrawn in a chosen state, as in any from a game that was played alone. "
                     "Such states suit only an environment with one seat and no opponent."
                 )
+            if (presence[:, seat] != Presence.PLAYING).any():
+                raise ArenaError(f"Seat {seat} learns, but in a chosen state it has already stopped.")
 
     def _choose(self, starts: Starts, games: Games, rows: Rows) -> States:
         if not callable(starts):
@@ -92,8 +75,8 @@ class Dealer:
         usual = games.states(rows)
         chosen = starts(usual, self._rng)
         chosen = usual if chosen is None else chosen
-        if self._scenario.stops:
-            self.check(chosen, len(rows))
+        if getattr(chosen, "dtype", None) == usual.dtype:  # or else restoring it says what is wrong
+            self._check_presence(games, chosen.reshape(-1))
         return chosen
 
     def _seeds(self, rows: Rows) -> NDArray[np.uint64]:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from arena.envs.rows import take
 from arena.errors import ArenaError
 from arena.physics.lanes import Rows
-from arena.player import Agent, Policy, _as_actions, build, preserved_randomness, seed_globals
+from arena.player import Agent, Luck, Policy, as_actions, build, preserved_randomness
 from arena.policies import AgentReference
 from arena.scenarios import Scenario
 from arena.scenarios.games import quantize
@@ -22,7 +22,7 @@ _LEAST_IDS = 4096
 def read_actions(answer: Any, out: NDArray[np.int16], whose: str) -> None:
     """Clip and round a policy's answer into `out`, as a match does. What would forfeit there is an error here."""
     try:
-        actions = _as_actions(answer, out.shape)
+        actions = as_actions(answer, out.shape)
     except (TypeError, ValueError) as error:
         raise ArenaError(f"{whose} actions are malformed: {error}.") from None
     if not quantize(actions, out):
@@ -52,16 +52,15 @@ class Opponent:
 
     def _act(self, obs: Observation, info: MatchInfo) -> Any:
         if self._policy is None:
-            self._calls, self._numpy_stream = 0, np.random.MT19937(info.seed)
-            self._seed_call(info)
+            self._luck = Luck(info.seed)
+            self._seed_call()
             self._policy = build(self._agent, info)
-        self._seed_call(info)
+        self._seed_call()
         return self._policy(obs)
 
-    def _seed_call(self, info: MatchInfo) -> None:
+    def _seed_call(self) -> None:
         if not self._is_house:
-            self._calls += 1
-            seed_globals(self._numpy_stream, (info.seed + self._calls * 0x9E3779B1) % 2**32)
+            self._luck.take_over()
 
 
 class Opposition:

@@ -6,6 +6,7 @@ hash a game without knowing its sport.
 """
 
 from functools import cache
+from math import prod
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -40,15 +41,18 @@ class Lanes:
         self.blocks = np.zeros(max(2, -(-capacity // LANES)), laned(record))
         self._words = self.blocks.view(np.uint32).reshape(len(self.blocks), -1, LANES)
 
+    # Rows are not checked.
+
     def read(self, rows: Rows) -> NDArray[np.void]:
-        return np.ascontiguousarray(self._words[rows // LANES, :, rows % LANES]).view(self.record)[:, 0]
+        records = np.empty(len(rows), self.record)
+        _gather(self._words, rows, self._as_words(records))
+        return records
 
     def write(self, rows: Rows, records: NDArray[np.void]) -> None:
-        words = np.ascontiguousarray(records, self.record).view(np.uint32).reshape(-1, self._words.shape[1])
-        self._words[rows // LANES, :, rows % LANES] = words
+        _scatter(self._words, rows, self._as_words(np.array(records, self.record, order="C")))
 
     def clear(self, rows: Rows) -> None:
-        _clear(self._words, rows)
+        _scatter(self._words, rows, np.zeros((len(rows), self._words.shape[1]), np.uint32))
 
     def checksums(self, count: int) -> NDArray[np.uint32]:
         """A hash of each of the first `count` games, which any one changed value changes."""
@@ -56,12 +60,38 @@ class Lanes:
         _hash(self._words, sums)
         return sums.reshape(-1)[:count]
 
+    def are_finite(self, records: NDArray[np.void]) -> bool:
+        values = self._as_words(np.ascontiguousarray(records)).view(np.float32)
+        return bool(np.isfinite(values[:, _float_words(self.record)]).all())
+
+    def _as_words(self, records: NDArray[np.void]) -> NDArray[np.uint32]:
+        return records.view(np.uint32).reshape(len(records), self._words.shape[1])
+
+
+@cache
+def _float_words(record: np.dtype[Any]) -> NDArray[np.bool_]:
+    """Which of a record's four-byte values are floats."""
+    if record.subdtype:
+        return np.tile(_float_words(record.base), prod(record.shape))
+    if record.names:
+        return np.concatenate([_float_words(record[name]) for name in record.names])
+    return np.array([record.kind == "f"])
+
 
 @kernel
-def _clear(words: NDArray[np.uint32], rows: Rows) -> None:
-    for row in rows:
-        for word in range(words.shape[1]):
-            words[np.uintp(row // LANES), word, np.uintp(row % LANES)] = 0
+def _gather(words: NDArray[np.uint32], rows: Rows, out: NDArray[np.uint32]) -> None:
+    for index, row in enumerate(rows):
+        game = words[row // LANES, :, row % LANES]
+        for word in range(len(game)):
+            out[index, word] = game[word]
+
+
+@kernel
+def _scatter(words: NDArray[np.uint32], rows: Rows, values: NDArray[np.uint32]) -> None:
+    for index, row in enumerate(rows):
+        game = words[row // LANES, :, row % LANES]
+        for word in range(len(game)):
+            game[word] = values[index, word]
 
 
 @kernel

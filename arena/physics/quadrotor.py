@@ -120,7 +120,7 @@ def is_moderate(*arrays: NDArray[np.float32]) -> bool:
 def flight_conditions(drones: NDArray[np.void]) -> list[tuple[ArrayLike, str]]:
     """What must be true of DRONE records for them to be flown, and each rule in words."""
     return [
-        (is_moderate(*(drones[name] for name in DRONE.names or ())), "a drone is too far away or too fast"),
+        (is_moderate(np.ascontiguousarray(drones).view(f32)), "a drone is too far away or too fast"),
         (drones["attitude"].any(axis=-1), "an attitude must be a quaternion"),
     ]
 

@@ -2,7 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
-from typing import Any, TypeAlias
+from enum import IntEnum
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,6 +19,14 @@ States: TypeAlias = NDArray[np.void]
 Images: TypeAlias = Mapping[str, NDArray[np.uint8]]
 
 
+class Presence(IntEnum):
+    """A seat's, in a game."""
+
+    PLAYING = 0
+    STOPPED = 1
+    WITHDRAWN = 2
+
+
 class Games(ABC):
     """Games in rows 0 to `count` − 1. A game's course depends on its seed, side and actions, never on its row.
 
@@ -27,7 +36,7 @@ class Games(ABC):
 
     def __init__(self, scenario: Scenario, state: np.dtype[np.void], capacity: int, most_events: int) -> None:
         """`state` is one game's, with fields of four bytes. `most_events` is what one game can log in one tick."""
-        self.count = capacity
+        self.count = self._capacity = capacity
         self._scenario, self._spec = scenario, scenario.spec
         self._pose_size = sum(field.size for field in scenario.poses)
         self._lanes = Lanes(state, capacity)
@@ -48,11 +57,14 @@ class Games(ABC):
         """
         self._withdraw(self._checked(rows), (0, 1)[seat])
 
-    def observe(self, seat: int) -> tuple[NDArray[np.float32], Images]:
-        """What that seat may see of every game, in its own frame, in new arrays."""
-        state = np.empty((self.count, self._spec.state_size), f32)
-        images = {each.name: np.empty((self.count, *each.shape), np.uint8) for each in self._spec.images}
-        self._observe((0, 1)[seat], state, images)
+    def observe(self, *seats: int) -> tuple[NDArray[np.float32], Images]:
+        """What a seat may see of every game, in its own frame, in new arrays. More seats add more rows."""
+        count, rows = self.count, len(seats) * self.count
+        state = np.empty((rows, self._spec.state_size), f32)
+        images = {each.name: np.empty((rows, *each.shape), np.uint8) for each in self._spec.images}
+        for index, seat in enumerate(seats):
+            part = slice(index * count, (index + 1) * count)
+            self._observe((0, 1)[seat], state[part], {name: image[part] for name, image in images.items()})
         return state, images
 
     def step(self, actions: NDArray[np.int16]) -> Events:
@@ -98,10 +110,21 @@ class Games(ABC):
         """Raises ValueError for a state that the rules cannot go on from."""
         if getattr(states, "dtype", None) != self._lanes.record or states.shape != (len(rows),):
             raise ValueError(f"expected {len(rows)} states of this sport, with these settings")
-        for holds, rule in ((_is_finite(states), "every number must be finite"), *self._conditions(states)):
+        for holds, rule in ((self._lanes.are_finite(states), "every number must be finite"), *self._conditions(states)):
             if not np.all(holds):
                 raise ValueError(f"cannot restore this state: {rule}")
         self._lanes.write(self._checked(rows), states)
+
+    def copy_from(self, other: Self, rows: Rows) -> None:
+        """Hold just these rows of another batch of the same scenario."""
+        if other._lanes.record != self._lanes.record or len(rows) > self._capacity:
+            raise ValueError("the games must be of one scenario, and must fit")
+        self.count = len(rows)
+        self._lanes.write(np.arange(self.count), other.states(rows))
+
+    def presence(self, states: States) -> NDArray[np.integer]:
+        """[games, seats]: each seat's Presence in these states. A sport that has `stops` overrides this."""
+        return np.full((len(states), 2), Presence.PLAYING)
 
     def checksums(self) -> NDArray[np.uint32]:
         """[count]: a hash of each game's state, the actions just played included."""
@@ -164,12 +187,6 @@ def _all_below(values: Rows, limit: int) -> bool:
     for value in values:
         strays += not 0 <= value < limit
     return strays == 0
-
-
-def _is_finite(values: NDArray[Any]) -> bool:
-    if values.dtype.names:
-        return all(_is_finite(values[name]) for name in values.dtype.names)
-    return bool(np.isfinite(values).all())
 
 
 def quantize(actions: NDArray[np.float32], out: NDArray[np.int16]) -> bool:

@@ -2,6 +2,8 @@
 
 import json
 import os
+import pickle
+import random
 import subprocess
 import sys
 from collections import Counter
@@ -19,7 +21,7 @@ from arena.player import Policy, build
 from arena.replay.verify import verify_replay
 from arena.runner.match import play_match
 from arena.scenarios import Scenario, find_scenario, load_scenario
-from arena.scenarios.games import Games, quantize
+from arena.scenarios.games import Games, Presence, quantize
 from arena.scenarios.wave import Frame, Wave
 from arena.spec import Observation
 
@@ -53,6 +55,13 @@ class ScenarioSuite:
         stored, sent = (json.loads(json.dumps(each)) for each in (scenario.model_dump(), scenario.public_settings))
         assert load_scenario(self.name, stored).model_dump() == stored == scenario.model_dump()
         assert load_scenario(self.name, sent).spec == scenario.spec
+
+    def test_house_agents_leave_the_global_generators_alone(self, scenario: Scenario) -> None:
+        """Training does not set those aside for them."""
+        wave, before = Wave(scenario, 0, _SEEDS[:3]), pickle.dumps([random.getstate(), np.random.get_state()])
+        for policy in _house(scenario, list(scenario.house())):
+            assert np.isfinite(policy(wave.observe(0))).all()
+        assert pickle.dumps([random.getstate(), np.random.get_state()]) == before
 
     def test_a_game_has_the_same_bits_alone_as_in_a_batch(self, scenario: Scenario) -> None:
         batch = Wave(scenario, 0, _SEEDS)
@@ -134,12 +143,14 @@ class ScenarioSuite:
                 games.withdraw(np.array([0]), 1)
             return
         games.withdraw(np.array([0]), 1)
+        assert games.presence(games.states(np.array([0]))).tolist() == [[Presence.PLAYING, Presence.WITHDRAWN]]
         events = games.step(actions)
         while RULING not in events["kind"]:
             assert np.isfinite(games.rewards()).all()
             assert not games.rewards()[:, 1].any()
             events = games.step(actions)
         assert [event["seat"] for event in events if scenario.events[event["kind"]] in scenario.stops] == [0]
+        assert games.presence(games.states(np.array([0])))[0, 0] == Presence.STOPPED
 
     def test_wrong_rows_and_shapes_are_refused_before_they_reach_a_kernel(self, scenario: Scenario) -> None:
         games, actions = _started(scenario, 2)
@@ -157,9 +168,9 @@ class ScenarioSuite:
         assert verify_replay(replay).digest == result.digest
 
 
-def _house(scenario: Scenario) -> list[Policy]:
+def _house(scenario: Scenario, names: Sequence[str] = ("pro", "rookie")) -> list[Policy]:
     info = Terms(scenario, (Entrant("", ""), Entrant("", "")), games=len(_SEEDS), key=b"").info(0)
-    return [build(scenario.house()[name], info) for name in ("pro", "rookie")]
+    return [build(scenario.house()[name], info) for name in names]
 
 
 def _quantized(actions: NDArray[np.floating]) -> NDArray[np.int16]:

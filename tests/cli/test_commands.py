@@ -7,6 +7,7 @@ import sys
 import pytest
 
 import arena
+from arena.scenarios import BUILT_IN
 from tests.support.commands import arena_cli
 from tests.support.leagues import agent, write_league
 
@@ -63,6 +64,10 @@ def test_a_league_can_be_run_read_and_verified(tmp_path):
         ("match volleyball house:pro house:pro --set team_size", "KEY=VALUE"),
         ("match volleyball house:pro house:pro --set control=rotor", "should be 'rates' or 'rotors'"),
         ("match volleyball house:pro house:pro --replay .", "Cannot write the replay"),
+        ("match racing house:vision house:pro", "no house agent 'vision' in racing with these settings"),
+        ("match racing house:pro house:pro --set track=league.toml", "league.toml: the key 'start' is missing"),
+        ("scenarios raceing", "Did you mean 'racing'?"),
+        ("scenarios --set camera=true", "Name the sport"),
         ("connect house:pro", "Give the league's address"),
         ("replay verify .", "holds neither a league nor any .replay file"),
         ("standings .", "not a league's folder"),
@@ -77,6 +82,16 @@ def test_a_mistake_gets_one_clear_error_and_no_traceback(tmp_path, arguments, me
     assert message in run.stderr
     assert "Traceback" not in run.stderr
     assert not (tmp_path / "runs").exists()
+
+
+def test_a_sport_is_described_from_its_specs_under_the_settings_given():
+    assert [line.split()[0] for line in arena_cli("scenarios").stdout.splitlines()[3:6]] == list(BUILT_IN)
+    options = "scenarios", "racing", "--set", "camera=true", "--set", "track=[straight_3, slalom_5]"
+    text, facts = arena_cli(*options).stdout, json.loads(arena_cli(*options, "--json").stdout)
+    assert facts["settings"]["track"]["value"] == ["straight_3", "slalom_5"]
+    assert (facts["games"], facts["settings"]["level"]["values"]) == (8, "0, 1, 2, 3")
+    assert all(name in text for name in ("gate_opening", "0.6 to 3", "frame_age", "[90, 160, 3]", "house:vision"))
+    assert "gate_offset" not in text
 
 
 def test_help_loads_no_heavy_library():

@@ -1,7 +1,7 @@
 import pytest
+from arena_tug import Tug
 
 from arena.scenarios import BUILT_IN, find_scenario, load_scenario
-from tests.support.tug import Tug
 
 VARIANTS = [(name, settings) for name in BUILT_IN for settings in find_scenario(name).variants]
 

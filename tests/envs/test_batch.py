@@ -6,6 +6,7 @@ import sys
 
 import numpy as np
 import pytest
+from arena_tug import Tug
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -18,7 +19,6 @@ from arena.scenarios import BUILT_IN, load_scenario
 from tests.envs.play import by_row, erratic, play_out, run, seen, still
 from tests.support.agents import hover, jittery
 from tests.support.matches import make_terms
-from tests.support.tug import Tug
 
 
 def digest(steps):

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
+from arena_tug import Tug
 
 from arena import ArenaError
 from arena.envs import BatchEnv
 from arena.scenarios.canvas import SEAT_COLOURS
 from tests.envs.play import run, still
-from tests.support.tug import Tug
 
 
 class Sketched(Tug):

@@ -86,7 +86,7 @@ def test_make_vec_takes_an_episode_limit_and_draws_every_game():
 def test_another_packages_sport_is_registered_and_a_broken_one_is_only_a_warning(tmp_path, monkeypatch):
     (folder := tmp_path / "sports-1.dist-info").mkdir()
     (folder / "METADATA").write_text("Name: sports\nVersion: 1\n")
-    (folder / "entry_points.txt").write_text("[drone_arena.scenarios]\ntug = tests.support.tug:Tug\nlost = lost:Lost\n")
+    (folder / "entry_points.txt").write_text("[drone_arena.scenarios]\ntug = arena_tug:Tug\nlost = lost:Lost\n")
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(gymnasium.envs.registration, "registry", {})
     with pytest.warns(UserWarning, match="Cannot load the scenario 'lost'"):

@@ -4,13 +4,12 @@ import weakref
 
 import numpy as np
 import pytest
+from arena_tug import Tug
 
 from arena import ArenaError
 from arena.envs import BatchEnv
-from arena.scenarios import BUILT_IN, load_scenario
 from tests.envs.play import run, seen, still
 from tests.support.agents import AGENTS, crash, hover, jittery, nan, wrong_shape
-from tests.support.tug import Tug
 
 
 def witness():
@@ -101,10 +100,9 @@ def reseeding(obs):
     return jittery(obs)
 
 
-HOUSE = [(name, f"house:{agent}") for name in BUILT_IN for agent in load_scenario(name).house()]
-
-
-@pytest.mark.parametrize(("name", "opponent"), [("volleyball", jittery), ("volleyball", reseeding), *HOUSE])
+@pytest.mark.parametrize(
+    ("name", "opponent"), [("volleyball", jittery), ("volleyball", reseeding), ("racing", "house:rookie")]
+)
 def test_an_opponent_and_the_trainer_do_not_share_random_numbers(name, opponent):
     def train(seed, ticks):
         np.random.seed(seed), random.seed(seed)

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 import pytest
 import torch
+from arena_tug import Tug
 
 import arena
 from arena.match.local import play_local
@@ -13,7 +14,6 @@ from arena.scenarios.wave import wave_size
 from tests.support import agents
 from tests.support.agents import hover
 from tests.support.matches import make_terms
-from tests.support.tug import Tug
 
 
 def cancelled(obs):

@@ -6,6 +6,7 @@ import tracemalloc
 import numpy as np
 import pytest
 import torch
+from arena_tug import Tug
 from torch import nn
 
 from arena.policies.export import export_model
@@ -24,7 +25,6 @@ from tests.models.networks import (
     save_pt2,
     start,
 )
-from tests.support.tug import Tug
 
 
 def assert_close(found, wanted):

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 import torch
+from arena_tug import Tug
 from torch import nn
 
 from arena import ArenaError
 from arena.policies.export import export_model
 from tests.models.networks import SPEC, STATE, answer, load, module_of, observe, policy_from
-from tests.support.tug import Tug
 
 
 def test_a_module_in_training_is_exported_in_eval_mode_and_left_as_it_was(tmp_path):

@@ -5,12 +5,12 @@ import sys
 import numpy as np
 import pytest
 import torch
+from arena_tug import Tug
 from torch import nn
 
 from arena import ArenaError
 from arena.scenarios import load_scenario
 from tests.models.networks import STATE, VIEW, load, module_of, save_linear_onnx, save_onnx, save_pt2, start
-from tests.support.tug import Tug
 
 X = f"float[n, {STATE}] x"
 ACT = "y = MatMul(x, w)"

@@ -6,6 +6,7 @@ import gymnasium
 import numpy as np
 import pytest
 import torch
+from arena_tug import Tug
 from stable_baselines3 import A2C, PPO, SAC, TD3
 from stable_baselines3.common.evaluation import evaluate_policy
 from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize, VecTransposeImage
@@ -16,7 +17,6 @@ from arena.envs.sb3 import ArenaVecEnv, export
 from arena.envs.spaces import as_arrays
 from tests.models.networks import load, policy_from, save_linear_onnx
 from tests.support.leagues import rows, write_league
-from tests.support.tug import Tug
 
 ON_POLICY = {"n_steps": 4}
 OFF_POLICY = {"buffer_size": 64, "learning_starts": 8, "batch_size": 8}

@@ -5,6 +5,7 @@ import struct
 import numpy as np
 import pytest
 import zstandard
+from arena_tug import Tug
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -20,7 +21,6 @@ from arena.scenarios import load_scenario
 from arena.scenarios.wave import Wave
 from tests.support import agents
 from tests.support.matches import make_terms
-from tests.support.tug import Tug
 
 
 @pytest.fixture(scope="module")

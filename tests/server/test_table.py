@@ -6,6 +6,7 @@ import time
 import grpc
 import numpy as np
 import pytest
+from arena_tug import Tug
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 import arena
@@ -17,7 +18,6 @@ from arena.v1 import match_pb2
 from tests.support.agents import hover
 from tests.support.matches import make_terms
 from tests.support.server import HandClient, Relay, channel_to, open_table
-from tests.support.tug import Tug
 
 pytestmark = [pytest.mark.anyio, pytest.mark.usefixtures("one_loop")]
 

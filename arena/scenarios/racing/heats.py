@@ -10,7 +10,7 @@ from arena.outcome import Events
 from arena.physics.lanes import LANES, Rows, laned
 from arena.physics.quadrotor import DRONE, SUBSTEPS, flight_conditions, is_moderate
 from arena.physics.vector import f32
-from arena.scenarios.games import Games, Images, States
+from arena.scenarios.games import Games, Images, Presence, States
 from arena.scenarios.racing import grid, play, views
 from arena.scenarios.racing.camera import Camera
 from arena.scenarios.racing.observation import Observer
@@ -50,6 +50,10 @@ class Heats(Games):
         super().restore(rows, states)
         grid.complete(self._blocks, self._checked(rows))
 
+    def presence(self, states: States) -> NDArray[np.integer]:
+        stop = states["runs"]["stop"]
+        return np.select([stop == RACING, stop == WITHDRAWN], [Presence.PLAYING, Presence.WITHDRAWN], Presence.STOPPED)
+
     def _withdraw(self, rows: Rows, seat: int) -> None:
         self._blocks.runs["stop"][rows // LANES, seat, rows % LANES] = WITHDRAWN
 
@@ -88,7 +92,7 @@ class Heats(Games):
             (fits, "the gates and laps must fit those of the scenario's tracks"),
             (on_course & (runs["laps_done"] <= laps - racing), "a drone's next gate and lap must be in the race"),
             (
-                np.isin(runs["stop"], [RACING, WITHDRAWN, *range(Event.FINISH, len(Event))]),
+                racing | (runs["stop"] == WITHDRAWN) | (runs["stop"] >= Event.FINISH) & (runs["stop"] < len(Event)),
                 "a stop is of no known kind",
             ),
             (racing.any(axis=1), "the heat must not be over"),

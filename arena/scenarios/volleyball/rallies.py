@@ -54,8 +54,8 @@ class Rallies(Games):
         return (
             *flight_conditions(states["drones"]),
             (is_moderate(rally["ball_position"], rally["ball_velocity"]), "the ball is too far away or too fast"),
-            (np.isin([rally[name] for name in ("server", "holder", "last_toucher")], (0, 1)), "a seat is 0 or 1"),
-            (np.isin(rally["touches"], range(MAX_TOUCHES + 1)), f"a possession has 0 to {MAX_TOUCHES} touches"),
+            ((rally["server"] | rally["holder"] | rally["last_toucher"]) >> 1 == 0, "a seat is 0 or 1"),
+            (rally["touches"].view(np.uint32) <= MAX_TOUCHES, f"a possession has 0 to {MAX_TOUCHES} touches"),
             (rally["winner"] == UNDECIDED, "the rally must not be over"),
             (depth >= 0, "the ball must be over the holder's half"),
         )

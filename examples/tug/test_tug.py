@@ -1,0 +1,5 @@
+from arena.testing import ScenarioSuite
+
+
+class TestTug(ScenarioSuite):
+    name = "tug"
