@@ -15,7 +15,7 @@ from arena.scenarios.formation.scenario import Formation
 from arena.scenarios.formation.shapes import slots
 from arena.scenarios.formation.state import Setup, Status, Touched, state_dtype
 from arena.scenarios.formation.survey import SURVEY
-from arena.scenarios.games import Games, Images, States
+from arena.scenarios.games import Games, Images, Presence, States
 
 _MOST_EVENTS = 3  # both flights end, and the ruling follows
 _FASTEST_BODY = 10  # m/s: far beyond play, and still too slow to cross the map in a tick
@@ -34,20 +34,28 @@ class Flights(Games):
         blocks = self._lanes.blocks
         self._obstacles, self._flights, self._drones = blocks["obstacles"], blocks["flights"], blocks["drones"]
         self._world = blocks["layout"], self._obstacles, self._flights, self._drones
-        self._commands = blocks["commands"]
-        self._surveys, self._angles = np.zeros(1, SURVEY), np.zeros((scenario.team_size, LANES), f32)
+        self._orders = blocks["orders"]
+        self._surveys, self._sheet = np.zeros(1, SURVEY), np.zeros((self._spec.state_size, LANES), f32)
+
+    def presence(self, states: States) -> NDArray[np.integer]:
+        status = states["flights"]["status"]
+        absent = np.where(status == Status.WITHDRAWN, Presence.WITHDRAWN, Presence.STOPPED)
+        return np.where(status == Status.FLYING, Presence.PLAYING, absent)
 
     def _start(self, rows: Rows, seeds: NDArray[np.uint64], sides: NDArray[np.uint8]) -> None:
         layout.start(*self._world, rows, seeds, self._slots, self._setup)
 
     def _withdraw(self, rows: Rows, seat: int) -> None:
-        self._flights["status"][rows // LANES, seat, rows % LANES] = Status.WITHDRAWN
+        statuses, (blocks, lanes) = self._flights["status"], np.divmod(rows, LANES)
+        if np.any(statuses[blocks, 1 - seat, lanes] != Status.FLYING):  # or no stop would be left to bring the ruling
+            raise ValueError("a seat can be withdrawn only while the other is still flying")
+        statuses[blocks, seat, lanes] = Status.WITHDRAWN
 
     def _observe(self, seat: int, state: NDArray[np.float32], images: Images) -> None:
-        views.observe(*self._world, seat, self._slots, self._surveys, self._angles, state)
+        views.observe(*self._world, seat, self._slots, self._surveys, self._sheet, state)
 
     def _step(self, actions: NDArray[np.int16], events: Events, length: NDArray[np.intp]) -> None:
-        play.step(*self._world, self._commands, actions, self._slots, self._setup, self._surveys, events, length)
+        play.step(*self._world, self._orders, actions, self._slots, self._setup, self._surveys, events, length)
 
     def _reward(self, terms: NDArray[np.float32]) -> None:
         views.reward(self._flights, terms)

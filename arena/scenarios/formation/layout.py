@@ -30,13 +30,15 @@ def start(
     slots: NDArray[np.float32],
     setup: Setup,
 ) -> None:
-    """The rows must be zeroed. Over half of all draws are accepted, whatever the settings."""
-    reach = ZERO
+    """The rows must be zeroed. Whatever the settings, about half of all draws are accepted, or more."""
+    reach, target_limit = ZERO, _TARGET_LIMIT
     for index in range(slots.shape[1]):
-        reach = max(reach, length(get2(slots, index)))
+        slot = get2(slots, index)
+        reach = max(reach, length(slot))
+        target_limit = min(target_limit, HALF_MAP - abs(slot.x), HALF_MAP - abs(slot.y))  # so that the shape fits there
     for game in range(len(rows)):
         block, lane, seed = rows[game] // LANES, rows[game] % LANES, seeds[game]
-        target, draw = _draw_away_from_home(seed, 0, _TARGET_LIMIT, _SHORTEST_TRIP, _LONGEST_TRIP)
+        target, draw = _draw_away_from_home(seed, 0, target_limit, _SHORTEST_TRIP, _LONGEST_TRIP)
         set2(layouts[block].target, lane, target)
         for obstacle in obstacles[block]:
             position, draw = _draw_away_from_home(seed, draw, OBSTACLE_LIMIT, reach + _ELBOW_ROOM, _WIDE_OPEN)

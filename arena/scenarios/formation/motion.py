@@ -3,7 +3,7 @@
 from arena.physics.compiler import inline
 from arena.physics.vector import ONE, TWO, ZERO, clip, f32
 from arena.scenarios.formation.dimensions import HALF_MAP, MAX_ACCELERATION, MAX_SPEED, OBSTACLE_LIMIT, TICK
-from arena.scenarios.formation.plane import Vec2, boxed, capped
+from arena.scenarios.formation.plane import Vec2, boxed, capped, unmasked
 
 KICK = MAX_ACCELERATION * TICK  # m/s gained in a tick of full command
 
@@ -32,4 +32,4 @@ def drifted(position: Vec2, velocity: Vec2) -> tuple[Vec2, Vec2]:
 @inline
 def _reflected(place: f32, speed: f32) -> tuple[f32, f32]:
     held = clip(place, -OBSTACLE_LIMIT, OBSTACLE_LIMIT)
-    return TWO * held - place, speed if held == place else -speed
+    return TWO * held - place, unmasked(speed if held == place else -speed)

@@ -8,7 +8,7 @@ from arena.scenarios.formation.dimensions import ARRIVAL_RADIUS, DRONE_RADIUS, H
 from arena.scenarios.formation.scenario import Shape
 
 _SIZE = (560, 560)  # pixels
-_TAIL = 3  # ticks of an obstacle's path: whole paths would hide everything else
+_TAIL = 2  # of an obstacle's latest positions: whole paths would hide everything else
 
 
 def draw_from_above(
@@ -23,7 +23,7 @@ def draw_from_above(
         for path in _on_floor(drones[:, seat]).swapaxes(0, 1):
             canvas.line(path, paler(colour))
     for tail in _on_floor(obstacles[-_TAIL:]).swapaxes(0, 1):
-        canvas.line(tail, FAINT, 2)
+        canvas.line(tail, FAINT)
         canvas.disc(tail[-1], float(OBSTACLE_RADIUS), INK)
     for team, colour in zip(_on_floor(drones[-1]), SEAT_COLOURS, strict=True):
         canvas.line([*team, team[0]] if shape == "polygon" else team, colour)
@@ -34,4 +34,4 @@ def draw_from_above(
 
 def _on_floor(points: ArrayLike) -> NDArray[np.float64]:
     """[..., 2] to [..., 3]"""
-    return np.asarray(points @ np.eye(2, 3))
+    return np.asarray(np.dot(points, np.eye(2, 3)))

@@ -10,8 +10,6 @@ from numpy.typing import NDArray
 from arena.physics.compiler import inline
 from arena.physics.vector import ONE, ZERO, _compile_operators, clip, f32, root
 
-_TINY = f32(1e-20)
-
 
 class Vec2(NamedTuple):
     x: f32
@@ -43,8 +41,25 @@ def set2(field: NDArray[np.float32], lane: int, value: Vec2) -> None:
 
 
 @inline
+def unmasked(value: f32) -> f32:
+    """Store this where the new `value` may be the old one: LLVM would make a masked store, at which AMD CPUs crawl."""
+    return value + ZERO
+
+
+@inline
+def set2_where(wanted: bool, field: NDArray[np.float32], lane: int, value: Vec2) -> None:
+    old = get2(field, lane)
+    set2(field, lane, Vec2(unmasked(value.x if wanted else old.x), unmasked(value.y if wanted else old.y)))
+
+
+@inline
 def dot(a: Vec2, b: Vec2) -> f32:
     return a.x * b.x + a.y * b.y
+
+
+@inline
+def cross(a: Vec2, b: Vec2) -> f32:
+    return a.x * b.y - a.y * b.x
 
 
 @inline
@@ -65,11 +80,8 @@ def boxed(v: Vec2, limit: f32) -> Vec2:
 
 
 @inline
-def least(a: f32, b: f32) -> f32:
-    return a if a < b else b
-
-
-@inline
-def closest(start: Vec2, move: Vec2) -> Vec2:
-    """The point nearest to the origin on a straight `move` from `start`."""
-    return start + clip(-dot(start, move) / (dot(move, move) + _TINY), ZERO, ONE) * move
+def squared_miss(end: Vec2, move: Vec2) -> f32:
+    """How near a straight `move` to `end` comes to the origin, squared. Its start counts with the move before it."""
+    receding, squared_move, aside = dot(end, move), dot(move, move), cross(end, move)
+    passing = aside * aside / squared_move
+    return passing if (receding > ZERO) & (receding < squared_move) else dot(end, end)

@@ -22,11 +22,12 @@ Shape: TypeAlias = Literal["polygon", "line", "wedge"]
 
 POSE_STEP = 0.001  # m
 
+_PAPER: dict[str, Any] = {"team_size": 3, "shape": "polygon", "paper_view": True}
 PRESETS: Mapping[str, Mapping[str, Any]] = {
-    "base": {"team_size": 3, "obstacles": 8, "obstacle_speed": 0.02},
-    "medium": {"team_size": 3, "obstacles": 10, "obstacle_speed": 0.04},
-    "hard": {"team_size": 3, "obstacles": 12, "obstacle_speed": 0.06},
-    "expert": {"team_size": 5, "obstacles": 48, "obstacle_speed": 0.08},
+    "base": _PAPER | {"obstacles": 8, "obstacle_speed": 0.02},
+    "medium": _PAPER | {"obstacles": 10, "obstacle_speed": 0.04},
+    "hard": _PAPER | {"obstacles": 12, "obstacle_speed": 0.06},
+    "expert": {"team_size": 7, "shape": "line", "paper_view": False, "obstacles": 24, "obstacle_speed": 0.25},
 }
 _EXPERT = PRESETS["expert"]
 
@@ -63,17 +64,20 @@ class Formation(Scenario):
     """A team holds a shape on its way to a target, among moving obstacles. A game is one layout, flown by both."""
 
     preset: Literal["base", "medium", "hard", "expert"] = Setting(
-        "expert", description="Gives `team_size`, `obstacles` and `obstacle_speed` their values, unless they are set."
+        "expert", description="The paper's three tasks, or one for leagues. It fills in the next five settings."
     )
     team_size: int = Setting(_EXPERT["team_size"], ge=2, le=8, description="Drones in a team, from 2 to 8.")
     obstacles: int = Setting(_EXPERT["obstacles"], ge=0, le=128, description="Moving obstacles, from 0 to 128.")
     obstacle_speed: float = Setting(
         _EXPERT["obstacle_speed"],
         ge=0,
-        le=0.1,
-        description="The most that an obstacle moves in a tick on each axis, from 0 to 0.1 m.",
+        le=0.3,
+        description="The most that an obstacle moves in a tick on each axis, from 0 to 0.3 m.",
     )
-    shape: Shape = Setting("polygon", description="The shape that the team holds.")
+    shape: Shape = Setting(_EXPERT["shape"], description="The shape that the team holds.")
+    paper_view: bool = Setting(
+        _EXPERT["paper_view"], description="Whether the observation begins with each drone's vector from the paper."
+    )
     damping: float = Setting(
         0.0, ge=0, le=0.5, description="The share of its velocity that a drone loses each tick, from 0 to 0.5."
     )
@@ -124,9 +128,9 @@ class Formation(Scenario):
     @cached_property
     def spec(self) -> Spec:
         n, m = self.team_size, self.obstacles
-        paper_size = 9 + 2 * (n - 1) + 2 * m
+        view = Field("paper_view", (n, 9 + 2 * (n - 1) + 2 * m), "", "As in the paper.", per_drone=True)
         fields = (
-            Field("paper_view", (n, paper_size), "", "Each drone's observation in the paper.", per_drone=True),
+            *([view] if self.paper_view else []),
             Field("position", (n, 2), "m", "The centre of each drone.", per_drone=True),
             Field("velocity", (n, 2), "m/s", "In the map's axes.", per_drone=True),
             Field("slot", (n, 2), "m", "Where each drone belongs, from the team's centre.", per_drone=True),

@@ -3,9 +3,8 @@
 from arena.outcome import DRAW, NOBODY
 from arena.physics.compiler import inline, subroutine
 from arena.physics.lanes import Block
-from arena.physics.vector import ONE, ZERO, clip, f32
+from arena.physics.vector import ONE, ZERO, clip, f32, lesser
 from arena.scenarios.formation.dimensions import ARRIVAL_RADIUS, MAX_SPEED
-from arena.scenarios.formation.plane import least
 from arena.scenarios.formation.scenario import Ending
 from arena.scenarios.formation.state import Status, Touched
 
@@ -18,7 +17,7 @@ _WINNING_MARGIN = ONE  # points
 def arrival_score(trip: f32, time: f32, shape_error: f32) -> f32:
     """`trip` is the distance from home to the target."""
     fastest = (trip - ARRIVAL_RADIUS) / MAX_SPEED
-    return _ARRIVAL_POINTS + _SPEED_POINTS * least(fastest / (time + _SHAPE_PRICE * shape_error), ONE)
+    return _ARRIVAL_POINTS + _SPEED_POINTS * lesser(fastest / (time + _SHAPE_PRICE * shape_error), ONE)
 
 
 @inline

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from arena.physics.compiler import inline
+from arena.physics.lanes import Block
 from arena.physics.vector import f32
 from arena.scenarios.formation.scenario import Formation
 
@@ -34,6 +36,8 @@ BODY = np.dtype(
     ]
 )
 
+ORDER = np.dtype([("command", "f4", (2,))])  # a drone's last action
+
 FLIGHT = np.dtype(
     [
         ("status", "i4"),
@@ -58,7 +62,7 @@ def state_dtype(team_size: int, obstacles: int) -> np.dtype[np.void]:
             ("obstacles", BODY, (obstacles,)),  # nothing that a drone does affects them, so one set serves both seats
             ("flights", FLIGHT, (2,)),
             ("drones", BODY, (2, team_size)),
-            ("commands", "f4", (2, team_size, 2)),
+            ("orders", ORDER, (2, team_size)),
         ]
     )
 
@@ -70,3 +74,8 @@ class Setup(NamedTuple):
     damping: f32
     match_rules: bool
     mode_switch: bool
+
+
+@inline
+def is_flying(flight: Block, lane: int) -> bool:
+    return bool(flight.status[lane] == Status.FLYING.value)

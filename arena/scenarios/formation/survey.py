@@ -7,8 +7,8 @@ from arena.outcome import NOBODY
 from arena.physics.compiler import inline, subroutine
 from arena.physics.elementary import bearing
 from arena.physics.lanes import LANES, Block, laned
-from arena.physics.vector import ONE, ZERO, f32, root
-from arena.scenarios.formation.plane import ORIGIN, Vec2, closest, dot, get2, least, length, set2
+from arena.physics.vector import ONE, ZERO, f32, greater, lesser, root
+from arena.scenarios.formation.plane import ORIGIN, Vec2, cross, dot, get2, length, set2, squared_miss, unmasked
 from arena.scenarios.formation.reward import (
     OBSTACLE_ZONE,
     TEAMMATE_ZONE,
@@ -26,6 +26,7 @@ _GAPS = np.dtype(
     [
         ("swept", "f4"),  # m², the least at any moment of the tick
         ("nearest", "f4"),  # m², the least at its end
+        ("own", "f4"),  # m², the same for the drone being measured
         ("nearness", "f4"),  # the sum of the penalties
         ("collisions", "f4"),  # pairs that end it in contact
         ("culprit", "i4"),  # the first drone that touched during it, or NOBODY
@@ -64,8 +65,8 @@ def locate_centre(team: Block, survey: Block) -> None:
 @inline
 def heading_error(velocity: Vec2, course: Vec2) -> f32:
     """The angle between them, from 0° to 180°, and 0° if either has no direction."""
-    angle = bearing(dot(velocity, course), f32(abs(velocity.x * course.y - velocity.y * course.x)))
-    return angle if least(dot(velocity, velocity), dot(course, course)) >= _SHORTEST_SQUARED else ZERO
+    angle = bearing(dot(velocity, course), f32(abs(cross(velocity, course))))
+    return angle if lesser(dot(velocity, velocity), dot(course, course)) >= _SHORTEST_SQUARED else ZERO
 
 
 @subroutine
@@ -80,9 +81,8 @@ def survey_shape(layout: Block, team: Block, slots: NDArray[np.float32], survey:
         for lane in range(LANES):
             position, centre, target = get2(drone.position, lane), get2(survey.centre, lane), get2(layout.target, lane)
             error = position - (centre + slot)
-            squared, worst = dot(error, error), survey.worst_error[lane]
-            survey.squared_errors[lane] += squared
-            survey.worst_error[lane] = squared if squared > worst else worst
+            survey.squared_errors[lane] += dot(error, error)
+            survey.worst_error[lane] = greater(dot(error, error), survey.worst_error[lane])
             survey.boundary[lane] += boundary_bonus(length(target - position))
             survey.heading[lane] += share * heading_penalty(heading_error(get2(drone.velocity, lane), target - centre))
 
@@ -113,21 +113,24 @@ def _clear(gaps: Block) -> None:
 
 @subroutine
 def _measure(team: Block, index: int, others: Block, zone: Zone, gaps: Block) -> None:
-    """One drone against the `others`. The test is swept, since a drone can cross a whole obstacle in a tick."""
+    """One drone against the `others`. The test is swept, since they can pass right through each other in a tick."""
     drone = team[index]
+    for lane in range(LANES):
+        gaps.own[lane] = _FAR
     for other in others:
-        too_near = False
         for lane in range(LANES):
             offset = get2(drone.position, lane) - get2(other.position, lane)
-            miss = closest(offset, get2(other.move, lane) - get2(drone.move, lane))  # back through the tick
-            gaps.swept[lane] = least(dot(miss, miss), gaps.swept[lane])
-            gaps.nearest[lane] = least(dot(offset, offset), gaps.nearest[lane])
-            too_near |= bool(dot(offset, offset) <= zone.safe * zone.safe)
-        if too_near:  # in few blocks, and elsewhere it would only add zeros
-            for lane in range(LANES):
-                distance = length(get2(drone.position, lane) - get2(other.position, lane))
-                gaps.nearness[lane] += nearness_penalty(distance, zone)
-                gaps.collisions[lane] += ONE if distance <= zone.contact else ZERO
+            miss = squared_miss(offset, get2(drone.move, lane) - get2(other.move, lane))
+            gaps.swept[lane] = unmasked(lesser(miss, gaps.swept[lane]))
+            gaps.own[lane] = unmasked(lesser(dot(offset, offset), gaps.own[lane]))
     for lane in range(LANES):
+        gaps.nearest[lane] = unmasked(lesser(gaps.own[lane], gaps.nearest[lane]))
         first = (gaps.culprit[lane] == NOBODY) & (clearance(gaps, lane, zone) <= ZERO)
         gaps.culprit[lane] = index if first else gaps.culprit[lane]
+    for lane in range(LANES):
+        if gaps.own[lane] < zone.safe * zone.safe:  # in a few lanes of a hundred
+            for other in others:
+                distance = length(get2(drone.position, lane) - get2(other.position, lane))
+                if distance < zone.safe:
+                    gaps.nearness[lane] += nearness_penalty(distance, zone)
+                    gaps.collisions[lane] += ONE if distance <= zone.contact else ZERO

@@ -1,17 +1,23 @@
 """What is read from games: observations, poses and shaped rewards, each in the order that the scenario declares."""
 
+from typing import TypeAlias
+
 import numpy as np
 from numpy.typing import NDArray
 
 from arena.physics.compiler import inline, kernel, subroutine
 from arena.physics.lanes import LANES, Block, blocks_for, live_lanes
+from arena.physics.transpose import write_rows
 from arena.physics.vector import f32
 from arena.scenarios.formation.dimensions import TICK
-from arena.scenarios.formation.plane import Vec2, get2
+from arena.scenarios.formation.plane import get2
 from arena.scenarios.formation.scenario import POSE_STEP
-from arena.scenarios.formation.state import Status
+from arena.scenarios.formation.state import is_flying
 from arena.scenarios.formation.survey import heading_error, locate_centre
-from arena.scenarios.kernels import put, put_pose
+from arena.scenarios.kernels import put_pose
+
+Sheet: TypeAlias = NDArray[np.float32]  # [state_size, LANES]: working space for one block's observations
+Points: TypeAlias = NDArray[np.float32]  # [2, LANES]
 
 _POSE_SCALE = f32(1 / POSE_STEP)
 _RADIANS = f32(np.pi / 180)
@@ -26,48 +32,67 @@ def observe(
     seat: int,
     slots: NDArray[np.float32],
     surveys: Block,
-    angles: NDArray[np.float32],  # working space, [drones, LANES]
+    sheet: Sheet,
     out: NDArray[np.float32],
 ) -> None:
-    n, m, survey = drones.shape[2], obstacles.shape[1], surveys[0]
-    view_size = 9 + 2 * (n - 1) + 2 * m
-    own, shared = n * view_size, n * (view_size + 6)  # the columns of `position` and `obstacle_position`
+    n, m = drones.shape[2], obstacles.shape[1]
+    first = len(sheet) - (6 * n + 4 * m + 4)  # the column of `position`, after `paper_view` if there is one
+    for index in range(n):
+        for axis in range(2):
+            for lane in range(LANES):
+                sheet[first + 4 * n + 2 * index + axis, lane] = slots[axis, index]
     for block in range(blocks_for(len(out))):
         layout, team = layouts[block], drones[block, seat]
-        locate_centre(team, survey)
-        for index in range(n):
-            for lane in range(LANES):
-                course = get2(layout.target, lane) - get2(survey.centre, lane)
-                angles[index, lane] = _RADIANS * heading_error(get2(team[index].velocity, lane), course)
-        for lane in range(live_lanes(len(out), block)):
-            row, target, centre = out[block * LANES + lane], get2(layout.target, lane), get2(survey.centre, lane)
-            for index in range(m):
-                put(row, shared + 2 * index, get2(obstacles[block, index].position, lane))
-                put(row, shared + 2 * (m + index), get2(obstacles[block, index].velocity, lane))
-            flying = f32(flights[block, seat].status[lane] == Status.FLYING.value)
-            put(row, shared + 4 * m, (target.x, target.y, flying, TICK * f32(layout.ticks[lane])))
+        if first:
+            locate_centre(team, surveys[0])
             for index in range(n):
-                position, velocity = get2(team[index].position, lane), get2(team[index].velocity, lane)
-                put(row, own + 2 * index, position)
-                put(row, own + 2 * (n + index), velocity)
-                put(row, own + 2 * (2 * n + index), get2(slots, index))
-                view = row[index * view_size : (index + 1) * view_size]
-                put(view, 0, position)
-                put(view, 2, velocity)
-                put(view, 4, target - position)
-                for step in range(1, n):
-                    mate = index + step if index + step < n else index + step - n
-                    put(view, 4 + 2 * step, get2(team[mate].position, lane) - position)
-                put(view, 4 + 2 * n, centre - position)
-                _put_offsets(view[6 + 2 * n :], row[shared : shared + 2 * m], position)
-                put(view, view_size - 1, (angles[index, lane],))
+                _put_paper_view(sheet[index * first // n :], layout, team, index, obstacles[block], surveys[0].centre)
+        _put_motion(sheet[first:], team)
+        _put_motion(sheet[first + 6 * n :], obstacles[block])
+        _put_point(sheet[-4:], layout.target)
+        for lane in range(LANES):
+            sheet[-2, lane], sheet[-1, lane] = is_flying(flights[block, seat], lane), TICK * f32(layout.ticks[lane])
+        write_rows(sheet, out[block * LANES : block * LANES + live_lanes(len(out), block)])
+
+
+@subroutine
+def _put_motion(sheet: Sheet, bodies: Block) -> None:
+    for index, body in enumerate(bodies):
+        _put_point(sheet[2 * index :], body.position)
+        _put_point(sheet[2 * (len(bodies) + index) :], body.velocity)
+
+
+@subroutine
+def _put_paper_view(sheet: Sheet, layout: Block, team: Block, index: int, obstacles: Block, centre: Points) -> None:
+    n, drone = len(team), team[index]
+    _put_motion(sheet, team[index : index + 1])
+    _put_offset(sheet[4:], drone.position, layout.target)
+    for step in range(1, n):
+        _put_offset(sheet[4 + 2 * step :], drone.position, team[(index + step) % n].position)
+    _put_offset(sheet[4 + 2 * n :], drone.position, centre)
+    for other, obstacle in enumerate(obstacles):
+        _put_offset(sheet[6 + 2 * (n + other) :], drone.position, obstacle.position)
+    angles = sheet[6 + 2 * (n + len(obstacles))]
+    for lane in range(LANES):
+        course = get2(layout.target, lane) - get2(centre, lane)
+        angles[lane] = _RADIANS * heading_error(get2(drone.velocity, lane), course)
+
+
+# These vectorise only with one axis to a loop, and with a count of lanes that the compiler cannot unroll.
 
 
 @inline
-def _put_offsets(out: NDArray[np.float32], points: NDArray[np.float32], origin: Vec2) -> None:
-    """Both arrays hold x and y by turns."""
-    for index in range(len(points)):
-        out[index] = points[index] - (origin.y if index & 1 else origin.x)
+def _put_point(sheet: Sheet, point: Points) -> None:
+    for axis in range(2):
+        for lane in range(sheet.shape[1]):
+            sheet[axis, lane] = point[axis, lane]
+
+
+@inline
+def _put_offset(sheet: Sheet, origin: Points, point: Points) -> None:
+    for axis in range(2):
+        for lane in range(sheet.shape[1]):
+            sheet[axis, lane] = point[axis, lane] - origin[axis, lane]
 
 
 @kernel

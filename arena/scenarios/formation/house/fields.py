@@ -1,14 +1,14 @@
 """Potential fields: what pulls a drone to its place, and what pushes it from whatever it is about to meet."""
 
 from arena.physics.compiler import inline, subroutine
-from arena.physics.vector import ONE, f32
+from arena.physics.vector import ONE, ZERO, clip, f32
 from arena.scenarios.formation.house.situation import Briefing, Row, read2
-from arena.scenarios.formation.plane import ORIGIN, Vec2, closest, dot, length
+from arena.scenarios.formation.plane import ORIGIN, Vec2, dot, length
 
-_STIFFNESS = f32(6)  # m/s for each m from the slot
-_FORESIGHT = f32(0.3)  # s
-_OBSTACLE_RANGE, _TEAMMATE_RANGE = f32(0.1), f32(0.08)  # m
-_STRENGTH = f32(1)  # m/s, on a dead collision course
+_STIFFNESS = f32(3)  # m/s for each m from the slot
+_FORESIGHT = f32(0.25)  # s
+_OBSTACLE_RANGE, _TEAMMATE_RANGE = f32(0.08), f32(0.06)  # m
+_STRENGTH = f32(0.7)  # m/s, on a dead collision course
 _TINY = f32(1e-6)
 
 
@@ -36,7 +36,7 @@ def repulsion(row: Row, briefing: Briefing, index: int, wanted: Vec2) -> Vec2:
 @inline
 def _push(offset: Vec2, closing: Vec2, extent: f32) -> Vec2:
     """The field is about the point of closest approach: one about the obstacle itself acts too late at these speeds."""
-    miss = closest(offset, _FORESIGHT * closing)
+    miss = offset + clip(-dot(offset, closing) / (dot(closing, closing) + _TINY), ZERO, _FORESIGHT) * closing
     if dot(miss, miss) >= extent * extent:
         return ORIGIN
     distance = length(miss) + _TINY

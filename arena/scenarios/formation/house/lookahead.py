@@ -11,28 +11,27 @@ from numpy.typing import NDArray
 
 from arena.physics.compiler import subroutine
 from arena.physics.lanes import LANES, Block, laned
-from arena.physics.vector import ONE, ZERO, clip, f32
+from arena.physics.vector import ONE, ZERO, f32, greater, lesser
 from arena.scenarios.formation.dimensions import ARRIVAL_RADIUS, HALF_MAP, MAX_SPEED, OBSTACLE_CONTACT, TICK
 from arena.scenarios.formation.house.situation import Briefing, Row, command_for, full_speed, mean2, read2
 from arena.scenarios.formation.motion import accelerated, drifted
-from arena.scenarios.formation.plane import Vec2, boxed, closest, dot, get2, least, length, set2
+from arena.scenarios.formation.plane import Vec2, dot, get2, length, set2, squared_miss, unmasked
 
 _HORIZON = 8  # ticks
 _SAFE_DISTANCE = OBSTACLE_CONTACT + f32(0.001)  # m
-_CRASH_COST = f32(100)  # s, in the first tick
-_DISCOUNT = f32(0.5)  # for each tick later, since there is more time to find another way
+_NEARLY_THERE = f32(1e-6)  # m, for a team that is in the circle but out of shape
+_CRASH_COST = f32(60)  # s, in the first tick
+_DISCOUNT = f32(0.4)  # for each tick later, since there is more time to find another way
 
-# Of the whole circle of velocities: (ahead, to the left) as shares of full speed, toward the target.
-_VELOCITIES = (
-    (0.99, 0.141), (0.95, 0.312), (0.85, 0.527), (0.66, 0.751), (0.35, 0.937), (-0.2, 0.98), (0.6, 0.25), (0.1, 0.5),
-)  # fmt: skip
-_BRAKING = ((0.8, 0.0), (0.55, 0.0), (0.2, 0.0), (-0.3, 0.0), (-1.0, 0.0))
+# Velocities are (toward the target, to one side), as shares of full speed.
+_SWERVES = ((0.99, 0.14), (0.95, 0.31), (0.85, 0.52), (0.66, 0.75), (0.35, 0.93), (-0.2, 0.98), (0.6, 0.25), (0.1, 0.5))
+_BRAKES = ((0.8, 0.0), (0.55, 0.0), (0.2, 0.0), (-0.3, 0.0), (-1.0, 0.0))
 _HOLDS = (1, 2, 4)  # ticks
 
 
 def _manoeuvres() -> NDArray[np.float32]:
     """[3, LANES]: ahead, left, and the ticks for which that is held."""
-    velocities = [*_VELOCITIES, *((ahead, -left) for ahead, left in _VELOCITIES), *_BRAKING]
+    velocities = [*_SWERVES, *((ahead, -left) for ahead, left in _SWERVES), *_BRAKES]
     return np.array([(1, 0, 0), *((*velocity, hold) for hold in _HOLDS for velocity in velocities)], f32).T.copy()
 
 
@@ -67,7 +66,7 @@ def best_command(row: Row, briefing: Briefing, members: int, target: Vec2, work:
         set2(trials.held, lane, _MANOEUVRES[0, lane] * ahead + _MANOEUVRES[1, lane] * Vec2(-ahead.y, ahead.x))
         set2(trials.position, lane, centre)
         set2(trials.velocity, lane, velocity)
-        trials.left[lane], trials.cost[lane] = length(target - centre) - ARRIVAL_RADIUS, ZERO
+        trials.left[lane], trials.cost[lane] = greater(length(target - centre) - ARRIVAL_RADIUS, _NEARLY_THERE), ZERO
     for index in range(2 * briefing.obstacles):
         work.forecast[index] = row[columns.obstacle_position + index]
         work.forecast[2 * briefing.obstacles + index] = row[columns.obstacle_velocity + index]
@@ -78,17 +77,18 @@ def best_command(row: Row, briefing: Briefing, members: int, target: Vec2, work:
         _look_around(row, briefing, members, centre, f32(tick + 1) * TICK * MAX_SPEED, work)
         for lane in range(LANES):
             before, after = trials.left[lane], length(target - get2(trials.position, lane)) - ARRIVAL_RADIUS
-            if before > ZERO or tick == 0:
-                trials.cost[lane] += crash_cost if trials.miss[lane] < _SAFE_DISTANCE * _SAFE_DISTANCE else ZERO
-                trials.cost[lane] += TICK * (ONE if after > ZERO else clip(before / (before - after), ZERO, ONE))
-                trials.left[lane] = after if after > ZERO else ZERO
+            flying = before > ZERO
+            crash = crash_cost if trials.miss[lane] < _SAFE_DISTANCE * _SAFE_DISTANCE else ZERO
+            seconds = TICK if after > ZERO else TICK * before / (before - after)
+            trials.cost[lane] += crash + seconds if flying else ZERO
+            trials.left[lane] = after if flying & (after > ZERO) else ZERO
         crash_cost *= _DISCOUNT
 
     best = 0
     for lane in range(LANES):
         trials.cost[lane] += trials.left[lane] / MAX_SPEED
         best = lane if trials.cost[lane] < trials.cost[best] else best
-    return boxed(command_for(get2(trials.held, best), velocity, briefing.damping), ONE)
+    return command_for(get2(trials.held, best), velocity, briefing.damping)
 
 
 @subroutine
@@ -97,7 +97,7 @@ def _advance(trials: Block, tick: int, target: Vec2, damping: f32) -> None:
         position, velocity, held = get2(trials.position, lane), get2(trials.velocity, lane), get2(trials.held, lane)
         homing, holding = full_speed(target - position), f32(tick) < _MANOEUVRES[2, lane]
         wanted = Vec2(held.x if holding else homing.x, held.y if holding else homing.y)
-        velocity = accelerated(velocity, boxed(command_for(wanted, velocity, damping), ONE), damping)
+        velocity = accelerated(velocity, command_for(wanted, velocity, damping), damping)
         set2(trials.position, lane, position + TICK * velocity)
         set2(trials.velocity, lane, velocity)
 
@@ -112,8 +112,8 @@ def _look_around(row: Row, briefing: Briefing, members: int, centre: Vec2, reach
         offset = read2(row, briefing.columns.position, member) - centre
         for lane in range(LANES):
             position = get2(trials.position, lane) + offset
-            if max(abs(position.x), abs(position.y)) > HALF_MAP:  # the edge would bend the shape
-                trials.miss[lane] = ZERO
+            on_map = greater(abs(position.x), abs(position.y)) <= HALF_MAP  # the edge would bend the shape
+            trials.miss[lane] = unmasked(trials.miss[lane] if on_map else ZERO)
     for obstacle in range(briefing.obstacles):
         before = read2(forecast, 0, obstacle)
         after, velocity = drifted(before, read2(forecast, velocities, obstacle))
@@ -125,5 +125,5 @@ def _look_around(row: Row, briefing: Briefing, members: int, centre: Vec2, reach
             if dot(away, away) < within * within:
                 for lane in range(LANES):
                     offset = get2(trials.position, lane) + (away - centre)
-                    miss = closest(offset, (after - before) - TICK * get2(trials.velocity, lane))
-                    trials.miss[lane] = least(dot(miss, miss), trials.miss[lane])
+                    miss = squared_miss(offset, TICK * get2(trials.velocity, lane) - (after - before))
+                    trials.miss[lane] = unmasked(lesser(miss, trials.miss[lane]))

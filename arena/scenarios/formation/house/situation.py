@@ -9,7 +9,7 @@ from arena.physics.compiler import inline
 from arena.physics.vector import ONE, f32
 from arena.scenarios.formation.dimensions import MAX_SPEED
 from arena.scenarios.formation.motion import KICK
-from arena.scenarios.formation.plane import ORIGIN, Vec2, length
+from arena.scenarios.formation.plane import ORIGIN, Vec2, boxed, length
 
 Row: TypeAlias = NDArray[np.float32]  # [state_size]
 
@@ -26,7 +26,6 @@ class Columns(NamedTuple):
     obstacle_velocity: int
     target: int
     flying: int
-    time: int
 
 
 class Briefing(NamedTuple):
@@ -60,5 +59,5 @@ def full_speed(toward: Vec2) -> Vec2:
 
 @inline
 def command_for(wanted: Vec2, velocity: Vec2, damping: f32) -> Vec2:
-    """What would reach the `wanted` velocity in one tick. It may be beyond the limits of an action."""
-    return (ONE / KICK) * (wanted - (ONE - damping) * velocity)
+    """The action that comes nearest to the `wanted` velocity in one tick."""
+    return boxed((ONE / KICK) * (wanted - (ONE - damping) * velocity), ONE)
