@@ -18,9 +18,13 @@ lint: .venv/.development proto-check
 	$(BIN)/lint-imports
 
 bench: .venv/.development
-	$(BIN)/python benchmarks/simulation.py
-	$(BIN)/python benchmarks/grpc_match.py
-	$(BIN)/python benchmarks/replay_size.py
+	$(BIN)/python -m benchmarks.simulation
+	$(BIN)/python -m benchmarks.racing
+	$(BIN)/python -m benchmarks.formation --only speed
+	$(BIN)/python -m benchmarks.training
+	$(BIN)/python -m benchmarks.models
+	$(BIN)/python -m benchmarks.grpc_match
+	$(BIN)/python -m benchmarks.replay_size
 
 generate = $(PROTO_BIN)/python -m grpc_tools.protoc -Iproto --python_out=$(1) --pyi_out=$(1) proto/arena/v1/*.proto && \
 	$(PROTO_BIN)/python -m grpc_tools.protoc -Iproto --grpc_python_out=$(1) proto/arena/v1/lobby.proto

@@ -7,25 +7,16 @@ mpe2 is not a dependency: install it beside this package to have it measured.
 
 import argparse
 import importlib
-import os
-import statistics
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from itertools import combinations
-from typing import Any, TypeAlias
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Any
 
 import arena
 from arena.match.result import MatchResult
-from arena.outcome import RULING
-from arena.player import build
 from arena.scenarios.formation.house import TEAMS
 from arena.scenarios.formation.scenario import PRESETS, Formation
-from arena.scenarios.games import quantize
-
-Run: TypeAlias = Callable[[], float]  # returns team-steps a second
+from benchmarks.measuring import Run, flown_by_pro, medians, print_table, use_one_core
 
 REPEATS = 7
 TICKS = 150
@@ -37,46 +28,6 @@ TIMED: Mapping[str, Mapping[str, Any]] = {
     "`expert`": {},
     "`expert` with `paper_view`": {"paper_view": True},
 }
-
-
-def print_table(header: list[str], rows: Iterable[list[str]]) -> None:
-    for row in (header, ["---"] + ["--:"] * (len(header) - 1), *rows):
-        print(f"| {' | '.join(row)} |")
-    print()
-
-
-def our_run(scenario: Formation, games: int, seats: int) -> Run:
-    """`pro` flies in each seat, so both stop together and every team that is counted is flying."""
-    batch, everyone, sides = scenario.games(games), np.arange(games), np.zeros(games, np.uint8)
-    seeds = np.random.default_rng().integers(2**63, size=(TICKS + 1, games), dtype=np.uint64)
-    actions = np.zeros((2, games, *scenario.spec.action_shape), np.int16)
-    info = arena.MatchInfo(scenario.name, scenario.rules_version, scenario.public_settings, scenario.spec, games, 0)
-    pro, ids = build(TEAMS["pro"], info), everyone.astype(np.int32)
-    recording: dict[int, NDArray[np.float32]] = {}
-
-    def begin(rows: NDArray[np.intp], tick: int) -> None:
-        batch.reset(rows, seeds[tick, rows], sides[rows])
-        if seats == 1:
-            batch.withdraw(rows, 1)
-
-    def act(tick: int, state: NDArray[np.float32]) -> NDArray[np.float32]:
-        if tick not in recording:
-            recording[tick] = pro(arena.Observation(scenario.spec, ids, np.zeros_like(ids), state))
-        return recording[tick]
-
-    def run() -> float:
-        began = time.perf_counter()
-        begin(everyone, TICKS)
-        for tick in range(TICKS):
-            for seat in range(seats):
-                quantize(act(tick, batch.observe(seat)[0]), actions[seat])
-            events = batch.step(actions)
-            batch.rewards()
-            begin(events["game"][events["kind"] == RULING], tick)
-        return seats * games * TICKS / (time.perf_counter() - began)
-
-    run()  # makes the recording
-    return run
 
 
 def peer_run(agents: int) -> Run:
@@ -96,9 +47,8 @@ def peer_run(agents: int) -> Run:
 
 
 def print_speeds(games: int) -> None:
-    """The runs take turns, so that all meet the same load."""
     runs = {
-        (name, seats): our_run(Formation(**settings), games, seats)
+        (name, seats): flown_by_pro(Formation(**settings), games, TICKS, seats)
         for name, settings in TIMED.items()
         for seats in (2, 1)
     }
@@ -108,8 +58,7 @@ def print_speeds(games: int) -> None:
         print(f"Leaving out mpe2, which cannot be imported: {error}.\n")
         peers = {}
     runs |= peers
-    samples = [{key: run() for key, run in runs.items()} for _ in range(REPEATS)]
-    speeds = {key: statistics.median(sample[key] for sample in samples) for key in runs}
+    speeds = medians(runs, REPEATS)
 
     def cell(speed: float) -> str:
         return f"{speed / 1e6:.2f} M" + (f" ({speed / speeds[next(iter(peers))]:,.0f}×)" if peers else "")
@@ -147,8 +96,7 @@ def main() -> None:
     parser.add_argument("--only", choices=("speed", "house"))
     options = parser.parse_args()
 
-    if hasattr(os, "sched_setaffinity"):
-        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+    use_one_core()
     if options.only != "house":
         print_speeds(options.batch)
     if options.only != "speed":

@@ -2,7 +2,7 @@
 
 import argparse
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from itertools import combinations_with_replacement
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -18,6 +18,7 @@ from arena.replay.reader import RecordedGame
 from arena.scenarios.volleyball.court import COURTS, NET_HEIGHT, Court
 from arena.scenarios.volleyball.house import TEAMS
 from arena.scenarios.volleyball.scenario import Event
+from benchmarks.measuring import print_table
 
 Results: TypeAlias = Mapping[tuple[str, str], MatchResult]  # each pair once, in the order of TEAMS
 
@@ -30,12 +31,6 @@ FLYING_FAULTS = ("drone_too_low", "drone_at_net", "drones_too_close", "drone_str
 
 def play(a: str, b: str, **options: Any) -> MatchResult:
     return arena.play_match("volleyball", f"house:{a}", f"house:{b}", **options)
-
-
-def print_table(header: list[str], rows: Iterable[list[str]]) -> None:
-    for row in (header, ["---"] + ["--:"] * (len(header) - 1), *rows):
-        print(f"| {' | '.join(row)} |")
-    print()
 
 
 def print_win_rates(results: Results) -> None:

@@ -1,6 +1,5 @@
 """Speed on one core: the bare simulation, then whole matches in this process."""
 
-import os
 import statistics
 import tempfile
 import time
@@ -12,6 +11,7 @@ import arena
 from arena.outcome import RULING
 from arena.scenarios import load_scenario
 from arena.scenarios.games import quantize
+from benchmarks.measuring import use_one_core
 
 REPEATS = 5
 TRIVIAL = f"{Path(__file__).parent / 'trivial.py'}:Trivial"
@@ -42,8 +42,7 @@ def match(agent: str, games: int, replay: Path | None) -> float:
 
 
 def main() -> None:
-    if hasattr(os, "sched_setaffinity"):  # or the replay's thread would get a core of its own
-        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+    use_one_core()  # or the replay's thread would get a core of its own
     print("Thousand game-ticks a second, the median of", REPEATS)
     for team_size, games in ((3, 32), (3, 1024), (3, 4096), (3, 40960), (1, 1024), (6, 1024)):
         speed = statistics.median(stepping(team_size, games) for _ in range(REPEATS))

@@ -1,6 +1,5 @@
 """Speed of each training interface on one core, beside the bare simulation's. The learner costs nothing."""
 
-import os
 import statistics
 import time
 from collections.abc import Callable
@@ -18,6 +17,7 @@ from arena.envs.pettingzoo import ArenaParallelEnv
 from arena.outcome import RULING
 from arena.scenarios import load_scenario
 from arena.scenarios.games import quantize
+from benchmarks.measuring import use_one_core
 
 REPEATS, TICKS, WARM_UP_TICKS = 5, 300, 150
 BATCHES = (1, 64, 1024, 4096)
@@ -101,8 +101,7 @@ def speed(tick: Tick, games: int) -> float:
 
 
 def main() -> None:
-    if hasattr(os, "sched_setaffinity"):
-        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+    use_one_core()
     modes = gymnasium.vector.AutoresetMode
     cases: list[tuple[str, Callable[[int], Tick], tuple[int, ...]]] = [
         ("the bare simulation", bare, BATCHES),

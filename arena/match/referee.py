@@ -102,7 +102,8 @@ class Referee:
             if isinstance(reply, Fault):
                 endings[seat] = self._scenario.endings.index(reply.reason)
             elif reply is not None:
-                broken = ~np.isfinite(reply).all(axis=(1, 2))
+                broken = np.flatnonzero(~np.isfinite(reply).all(axis=(1, 2)))
+                broken = broken[self._wave.is_playing(seat, broken)]  # a finisher's actions do nothing
                 endings[seat, broken] = self._scenario.endings.index(Forfeit.NON_FINITE_ACTION)
         lost = endings != _NO_FORFEIT
         rows = np.flatnonzero(lost.any(axis=0))

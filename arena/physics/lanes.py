@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.physics.compiler import inline, kernel
-from arena.physics.vector import Vec3, Vec4
+from arena.physics.vector import ZERO, Vec3, Vec4, f32
 
 LANES = 64
 _VECTOR_WIDTH = 8
@@ -117,6 +117,12 @@ def live_lanes(count: int, block: int) -> int:
 def padded(lanes: int) -> int:
     """Rounded up to whole vectors: computing a few dead lanes is cheaper than leaving them out."""
     return (lanes + _VECTOR_WIDTH - 1) // _VECTOR_WIDTH * _VECTOR_WIDTH
+
+
+@inline
+def unmasked(value: f32) -> f32:
+    """Store this where the new `value` may be the old one: LLVM would make a masked store, at which AMD CPUs crawl."""
+    return value + ZERO
 
 
 @inline

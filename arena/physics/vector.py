@@ -56,8 +56,8 @@ class Vec4(NamedTuple):
 Quat: TypeAlias = Vec4
 
 
-def _compile_operators(vector: Any) -> None:
-    """Numba does not look at a named tuple's methods, so hand it the ones above."""
+def compile_operators(vector: Any) -> None:
+    """Numba does not look at a named tuple's methods, so hand it the vector's own."""
     scale = inline(vector.__rmul__)
     register: Callable[..., Any] = lambda symbol: overload(  # noqa: E731
         symbol, jit_options={**OPTIONS, "forceinline": True}, strict=False
@@ -71,8 +71,8 @@ def _compile_operators(vector: Any) -> None:
     register(operator.mul)(lambda factor, v: (lambda factor, v: scale(v, factor)) if is_vector(v) else None)
 
 
-_compile_operators(Vec3)
-_compile_operators(Vec4)
+compile_operators(Vec3)
+compile_operators(Vec4)
 
 
 def vec3(x: float, y: float, z: float) -> Vec3:

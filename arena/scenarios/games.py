@@ -26,6 +26,10 @@ class Presence(IntEnum):
     STOPPED = 1
     WITHDRAWN = 2
 
+    @classmethod
+    def of(cls, playing: NDArray[np.bool_], withdrawn: NDArray[np.bool_]) -> NDArray[np.integer]:
+        return np.where(playing, cls.PLAYING, np.where(withdrawn, cls.WITHDRAWN, cls.STOPPED))
+
 
 class Games(ABC):
     """Games in rows 0 to `count` − 1. A game's course depends on its seed, side and actions, never on its row.
@@ -187,6 +191,11 @@ def _all_below(values: Rows, limit: int) -> bool:
     for value in values:
         strays += not 0 <= value < limit
     return strays == 0
+
+
+def within(values: NDArray[np.integer], least: int, most: ArrayLike) -> NDArray[np.bool_]:
+    """For `_conditions`."""
+    return (values >= least) & (values <= np.asarray(most))
 
 
 def quantize(actions: NDArray[np.float32], out: NDArray[np.int16]) -> bool:

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from arena.outcome import RULING, Events, outcome_dtype
 from arena.physics.lanes import Rows
+from arena.scenarios.games import Presence
 from arena.scenarios.scenario import Scenario
 from arena.spec import Observation, Spec
 
@@ -52,6 +53,10 @@ class Wave:
         ticks = np.empty(len(self.live), np.int32)
         ticks.fill(self.tick)
         return Observation(self.spec, self.live.copy(), ticks, *self._games.observe(seat))
+
+    def is_playing(self, seat: int, rows: Rows) -> NDArray[np.bool_]:
+        """False in those of these rows where the seat has stopped, and waits for the other."""
+        return np.asarray(self._games.presence(self._games.states(rows))[:, seat] == Presence.PLAYING)
 
     def step(self, actions: NDArray[np.int16], camera: Callable[[Frame], None] | None = None) -> None:
         """Play a tick, show it to `camera`, and take out the games that it ends."""

@@ -120,3 +120,11 @@ def test_a_replay_has_each_heats_gates_and_gives_a_report_by_track(tmp_path):
     assert overall == pytest.approx(result.metrics[0]["lap_time"])
     assert report["straight_50"]["splits"][-1]["time"] == pytest.approx(report["straight_50"]["lap_time"])
     assert track_report(replay, seat=1)["random_3"]["lap_time"] is None
+
+
+def test_a_pilot_whose_run_is_over_cannot_forfeit_the_heat_with_a_nan():
+    def diver(obs):
+        return np.where(obs["racing"][:, None], -1, np.nan) * (1, 0, 0, 0)
+
+    result = arena.play_match("racing", diver, "house:idle", games=4, settings={"track": "split_s"})
+    assert (result.forfeits, result.metrics[0]["crash_rate"], result.game_ticks) == ((0, 0), 1, 4 * 500)

@@ -15,7 +15,7 @@ from arena.scenarios.formation.scenario import Formation
 from arena.scenarios.formation.shapes import slots
 from arena.scenarios.formation.state import Setup, Status, Touched, state_dtype
 from arena.scenarios.formation.survey import SURVEY
-from arena.scenarios.games import Games, Images, Presence, States
+from arena.scenarios.games import Games, Images, Presence, States, within
 
 _MOST_EVENTS = 3  # both flights end, and the ruling follows
 _FASTEST_BODY = 10  # m/s: far beyond play, and still too slow to cross the map in a tick
@@ -39,8 +39,7 @@ class Flights(Games):
 
     def presence(self, states: States) -> NDArray[np.integer]:
         status = states["flights"]["status"]
-        absent = np.where(status == Status.WITHDRAWN, Presence.WITHDRAWN, Presence.STOPPED)
-        return np.where(status == Status.FLYING, Presence.PLAYING, absent)
+        return Presence.of(playing=status == Status.FLYING, withdrawn=status == Status.WITHDRAWN)
 
     def _start(self, rows: Rows, seeds: NDArray[np.uint64], sides: NDArray[np.uint8]) -> None:
         layout.start(*self._world, rows, seeds, self._slots, self._setup)
@@ -73,11 +72,11 @@ class Flights(Games):
             yield np.abs(bodies["velocity"]) <= _FASTEST_BODY, f"no velocity may be over {_FASTEST_BODY} m/s on an axis"
         yield np.abs(target) <= HALF_MAP, "the target must be on the map"
         yield ((target - START) ** 2).sum(axis=1) > ARRIVAL_RADIUS**2, "the target must be over 0.2 m from the start"
-        yield np.isin(states["layout"]["ticks"], range(MAX_TICKS)), f"a game has played 0 to {MAX_TICKS - 1} ticks"
-        yield np.isin(flights["status"], list(Status)), f"a flight's status is 0 to {max(Status)}"
+        yield within(states["layout"]["ticks"], 0, MAX_TICKS - 1), f"a game has played 0 to {MAX_TICKS - 1} ticks"
+        yield within(flights["status"], 0, max(Status)), f"a flight's status is 0 to {max(Status)}"
         yield (flights["status"] == Status.FLYING).any(axis=1), "a team must still be flying"
-        yield np.isin(flights["touched"], list(Touched)), f"what a flight touched is 0 to {max(Touched)}"
-        blamed = np.isin(flights["culprit"], range(self._spec.drones))
+        yield within(flights["touched"], 0, max(Touched)), f"what a flight touched is 0 to {max(Touched)}"
+        blamed = within(flights["culprit"], 0, self._spec.drones - 1)
         yield (
             np.where(flights["touched"] == Touched.NOTHING, flights["culprit"] == NOBODY, blamed),
             f"the culprit is a drone after a contact, and {NOBODY} before",

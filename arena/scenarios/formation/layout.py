@@ -6,10 +6,10 @@ from numpy.typing import NDArray
 from arena.outcome import NOBODY
 from arena.physics.compiler import inline, kernel
 from arena.physics.lanes import LANES, Block, Rows
+from arena.physics.plane import Vec2, get2, length, set2
 from arena.physics.random import random_bits
 from arena.physics.vector import ONE, ZERO, f32
 from arena.scenarios.formation.dimensions import HALF_MAP, OBSTACLE_LIMIT, START
-from arena.scenarios.formation.plane import Vec2, get2, length, set2
 from arena.scenarios.formation.state import Setup
 
 HOME = Vec2(START, START)

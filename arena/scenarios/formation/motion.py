@@ -1,9 +1,10 @@
 """How drones and obstacles move in a tick."""
 
 from arena.physics.compiler import inline
+from arena.physics.lanes import unmasked
+from arena.physics.plane import Vec2, boxed, capped
 from arena.physics.vector import ONE, TWO, ZERO, clip, f32
 from arena.scenarios.formation.dimensions import HALF_MAP, MAX_ACCELERATION, MAX_SPEED, OBSTACLE_LIMIT, TICK
-from arena.scenarios.formation.plane import Vec2, boxed, capped, unmasked
 
 KICK = MAX_ACCELERATION * TICK  # m/s gained in a tick of full command
 

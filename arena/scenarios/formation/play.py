@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from arena.outcome import Events
 from arena.physics.compiler import kernel, subroutine
 from arena.physics.lanes import LANES, Block, blocks_for, live_lanes
+from arena.physics.plane import get2, set2, set2_where
 from arena.physics.vector import ZERO, f32, lesser, root
 from arena.scenarios.formation.dimensions import AVOIDANCE_RADIUS, TICK
 from arena.scenarios.formation.motion import accelerated, drifted, flown
-from arena.scenarios.formation.plane import get2, set2, set2_where
 from arena.scenarios.formation.referee import distance_left, has_arrived, needs_referee, referee
 from arena.scenarios.formation.reward import COLLISION_PENALTY, OBSTACLE_ZONE, SUCCESS_BONUS, TEAMMATE_ZONE
 from arena.scenarios.formation.state import Setup, is_flying

@@ -3,10 +3,10 @@
 from arena.outcome import NOBODY
 from arena.physics.compiler import inline, subroutine
 from arena.physics.lanes import Block
+from arena.physics.plane import Vec2, get2, length
 from arena.physics.vector import ZERO, Vec3, f32
 from arena.scenarios.formation.dimensions import ARRIVAL_RADIUS, MAX_TICKS, SLOT_TOLERANCE, TICK
 from arena.scenarios.formation.layout import HOME
-from arena.scenarios.formation.plane import Vec2, get2, length
 from arena.scenarios.formation.scenario import Event
 from arena.scenarios.formation.scoring import arrival_score, judge, progress_score
 from arena.scenarios.formation.state import Setup, Status, Touched, is_flying

@@ -6,9 +6,9 @@ from numpy.typing import NDArray
 from arena.outcome import NOBODY
 from arena.physics.compiler import inline, subroutine
 from arena.physics.elementary import bearing
-from arena.physics.lanes import LANES, Block, laned
+from arena.physics.lanes import LANES, Block, laned, unmasked
+from arena.physics.plane import ORIGIN, Vec2, cross, dot, get2, length, set2, squared_miss
 from arena.physics.vector import ONE, ZERO, f32, greater, lesser, root
-from arena.scenarios.formation.plane import ORIGIN, Vec2, cross, dot, get2, length, set2, squared_miss, unmasked
 from arena.scenarios.formation.reward import (
     OBSTACLE_ZONE,
     TEAMMATE_ZONE,

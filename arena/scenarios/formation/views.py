@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from arena.physics.compiler import inline, kernel, subroutine
 from arena.physics.lanes import LANES, Block, blocks_for, live_lanes
+from arena.physics.plane import get2
 from arena.physics.transpose import write_rows
 from arena.physics.vector import f32
 from arena.scenarios.formation.dimensions import TICK
-from arena.scenarios.formation.plane import get2
 from arena.scenarios.formation.scenario import POSE_STEP
 from arena.scenarios.formation.state import is_flying
 from arena.scenarios.formation.survey import heading_error, locate_centre

@@ -10,7 +10,7 @@ from arena.outcome import Events
 from arena.physics.lanes import LANES, Rows, laned
 from arena.physics.quadrotor import DRONE, SUBSTEPS, flight_conditions, is_moderate
 from arena.physics.vector import f32
-from arena.scenarios.games import Games, Images, Presence, States
+from arena.scenarios.games import Games, Images, Presence, States, within
 from arena.scenarios.racing import grid, play, views
 from arena.scenarios.racing.camera import Camera
 from arena.scenarios.racing.observation import Observer
@@ -52,7 +52,7 @@ class Heats(Games):
 
     def presence(self, states: States) -> NDArray[np.integer]:
         stop = states["runs"]["stop"]
-        return np.select([stop == RACING, stop == WITHDRAWN], [Presence.PLAYING, Presence.WITHDRAWN], Presence.STOPPED)
+        return Presence.of(playing=stop == RACING, withdrawn=stop == WITHDRAWN)
 
     def _withdraw(self, rows: Rows, seat: int) -> None:
         self._blocks.runs["stop"][rows // LANES, seat, rows % LANES] = WITHDRAWN
@@ -83,18 +83,16 @@ class Heats(Games):
     def _conditions(self, states: States) -> Iterable[tuple[ArrayLike, str]]:
         heat, runs, drones, gates = states["heat"], states["runs"], states["drones"], states["gates"]
         count, laps, racing = heat["gate_count"][:, None], heat["laps"][:, None], runs["stop"] == RACING
-        fits = (count >= 1) & (count <= gates.shape[1]) & (laps.astype(int) * count <= states["splits"].shape[2])
-        on_course = (runs["next_gate"] >= 0) & (runs["next_gate"] < count) & (runs["laps_done"] >= 0)
+        fits = within(count, 1, gates.shape[1]) & within(laps.astype(int) * count, 1, states["splits"].shape[2])
+        on_course = within(runs["next_gate"], 0, count - 1) & within(runs["laps_done"], 0, laps - racing)
+        known_stop = racing | (runs["stop"] == WITHDRAWN) | within(runs["stop"], Event.FINISH, max(Event))
         unused = np.arange(gates.shape[1]) >= count
         factors = np.array([drones[name] for name in ("mass", "inertia", "drag")])
         return (
             *flight_conditions(drones),
             (fits, "the gates and laps must fit those of the scenario's tracks"),
-            (on_course & (runs["laps_done"] <= laps - racing), "a drone's next gate and lap must be in the race"),
-            (
-                racing | (runs["stop"] == WITHDRAWN) | (runs["stop"] >= Event.FINISH) & (runs["stop"] < len(Event)),
-                "a stop is of no known kind",
-            ),
+            (on_course, "a drone's next gate and lap must be in the race"),
+            (known_stop, "a stop is of no known kind"),
             (racing.any(axis=1), "the heat must not be over"),
             (is_moderate(gates["position"]), "a gate is too far away"),
             (unused | (abs(np.linalg.norm(gates["heading"], axis=-1) - 1) < 1e-3), "a heading is a cosine and a sine"),

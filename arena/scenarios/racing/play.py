@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from arena.outcome import Events
 from arena.physics.compiler import inline, kernel, subroutine
 from arena.physics.contact import closest_approach
-from arena.physics.lanes import LANES, Block, blocks_for, get3, get4, live_lanes, padded
+from arena.physics.lanes import LANES, Block, blocks_for, get3, get4, live_lanes, padded, unmasked
 from arena.physics.quadrotor import SUBSTEPS, advance, rate_loop
 from arena.physics.vector import HALF, ZERO, dot, f32, greater, lesser, norm
 from arena.scenarios.kernels import Log, take_commands
@@ -94,7 +94,7 @@ def _fly(race: Race, seat: int, trace: Block, before: Block, actions: NDArray[np
         for now, kept in _parts(drone, before):
             for row in range(len(now)):
                 for lane in range(lanes):
-                    now[row, lane] = now[row, lane] if raced[lane] else kept[row, lane]
+                    now[row, lane] = unmasked(now[row, lane] if raced[lane] else kept[row, lane])
 
 
 @subroutine
@@ -142,7 +142,7 @@ def _account(run: Block, drone: Block, trace: Block, before: Block, lanes: int) 
         # Along the chord, from which the path strays by 3 mm at most.
         aim = get3(run.aim, lane)
         nearest = closest_approach(get3(trace.origin, lane) - aim, get3(drone.position, lane) - aim)
-        run.closest[lane] = lesser(run.closest[lane], nearest if run.raced[lane] else f32(np.inf))
+        run.closest[lane] = unmasked(lesser(run.closest[lane], nearest if run.raced[lane] else f32(np.inf)))
     for lane in range(lanes):
         target = get3(trace.target, lane)
         gained = norm(get3(trace.path[0], lane) - target) - norm(get3(drone.position, lane) - target)
@@ -150,7 +150,7 @@ def _account(run: Block, drone: Block, trace: Block, before: Block, lanes: int) 
     for lane in range(lanes):
         jerk = norm(get3(drone.body_rates, lane) - get3(before.body_rates, lane))
         jerk = jerk if run.raced[lane] & (run.ticks[lane] > 0) else ZERO
-        run.jerk[lane], run.jerk_peak[lane] = jerk, greater(jerk, run.jerk_peak[lane])
+        run.jerk[lane], run.jerk_peak[lane] = jerk, unmasked(greater(jerk, run.jerk_peak[lane]))
         run.jerk_sum[lane] += jerk
         run.ticks[lane] += run.raced[lane]
 

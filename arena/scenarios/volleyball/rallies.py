@@ -10,7 +10,7 @@ from arena.outcome import Events
 from arena.physics.lanes import Rows
 from arena.physics.quadrotor import SUBSTEPS, flight_conditions, is_moderate
 from arena.physics.vector import f32
-from arena.scenarios.games import Games, Images, States
+from arena.scenarios.games import Games, Images, States, within
 from arena.scenarios.volleyball import play, views
 from arena.scenarios.volleyball.court import COURTS, MAX_TOUCHES
 from arena.scenarios.volleyball.scenario import Volleyball
@@ -54,8 +54,8 @@ class Rallies(Games):
         return (
             *flight_conditions(states["drones"]),
             (is_moderate(rally["ball_position"], rally["ball_velocity"]), "the ball is too far away or too fast"),
-            ((rally["server"] | rally["holder"] | rally["last_toucher"]) >> 1 == 0, "a seat is 0 or 1"),
-            (rally["touches"].view(np.uint32) <= MAX_TOUCHES, f"a possession has 0 to {MAX_TOUCHES} touches"),
+            (within(np.array([rally["server"], rally["holder"], rally["last_toucher"]]), 0, 1), "a seat is 0 or 1"),
+            (within(rally["touches"], 0, MAX_TOUCHES), f"a possession has 0 to {MAX_TOUCHES} touches"),
             (rally["winner"] == UNDECIDED, "the rally must not be over"),
             (depth >= 0, "the ball must be over the holder's half"),
         )

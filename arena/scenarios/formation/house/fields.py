@@ -1,9 +1,9 @@
 """Potential fields: what pulls a drone to its place, and what pushes it from whatever it is about to meet."""
 
 from arena.physics.compiler import inline, subroutine
+from arena.physics.plane import ORIGIN, Vec2, dot, length
 from arena.physics.vector import ONE, ZERO, clip, f32
 from arena.scenarios.formation.house.situation import Briefing, Row, read2
-from arena.scenarios.formation.plane import ORIGIN, Vec2, dot, length
 
 _STIFFNESS = f32(3)  # m/s for each m from the slot
 _FORESIGHT = f32(0.25)  # s

@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.physics.compiler import subroutine
-from arena.physics.lanes import LANES, Block, laned
+from arena.physics.lanes import LANES, Block, laned, unmasked
+from arena.physics.plane import Vec2, dot, get2, length, set2, squared_miss
 from arena.physics.vector import ONE, ZERO, f32, greater, lesser
 from arena.scenarios.formation.dimensions import ARRIVAL_RADIUS, HALF_MAP, MAX_SPEED, OBSTACLE_CONTACT, TICK
 from arena.scenarios.formation.house.situation import Briefing, Row, command_for, full_speed, mean2, read2
 from arena.scenarios.formation.motion import accelerated, drifted
-from arena.scenarios.formation.plane import Vec2, dot, get2, length, set2, squared_miss, unmasked
 
 _HORIZON = 8  # ticks
 _SAFE_DISTANCE = OBSTACLE_CONTACT + f32(0.001)  # m

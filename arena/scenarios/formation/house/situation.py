@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.physics.compiler import inline
+from arena.physics.plane import ORIGIN, Vec2, boxed, length
 from arena.physics.vector import ONE, f32
 from arena.scenarios.formation.dimensions import MAX_SPEED
 from arena.scenarios.formation.motion import KICK
-from arena.scenarios.formation.plane import ORIGIN, Vec2, boxed, length
 
 Row: TypeAlias = NDArray[np.float32]  # [state_size]
 

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.physics.compiler import inline
-from arena.physics.vector import ONE, ZERO, _compile_operators, clip, f32, root
+from arena.physics.lanes import unmasked
+from arena.physics.vector import ONE, ZERO, clip, compile_operators, f32, root
 
 
 class Vec2(NamedTuple):
@@ -25,7 +26,7 @@ class Vec2(NamedTuple):
         return Vec2(factor * self.x, factor * self.y)
 
 
-_compile_operators(Vec2)
+compile_operators(Vec2)
 
 ORIGIN = Vec2(ZERO, ZERO)
 
@@ -38,12 +39,6 @@ def get2(field: NDArray[np.float32], lane: int) -> Vec2:
 @inline
 def set2(field: NDArray[np.float32], lane: int, value: Vec2) -> None:
     field[0, lane], field[1, lane] = value
-
-
-@inline
-def unmasked(value: f32) -> f32:
-    """Store this where the new `value` may be the old one: LLVM would make a masked store, at which AMD CPUs crawl."""
-    return value + ZERO
 
 
 @inline

@@ -1,0 +1,74 @@
+"""What the benchmarks share."""
+
+import os
+import statistics
+import time
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+import arena
+from arena.outcome import RULING
+from arena.player import build
+from arena.scenarios import Scenario
+from arena.scenarios.games import quantize
+
+Run: TypeAlias = Callable[[], float]  # does some work, and returns its speed
+Key = TypeVar("Key", bound=Hashable)
+
+
+def use_one_core() -> None:
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+
+
+def medians(runs: Mapping[Key, Run], repeats: int) -> dict[Key, float]:
+    """The runs take turns, so that all meet the same load."""
+    samples = [{key: run() for key, run in runs.items()} for _ in range(repeats)]
+    return {key: statistics.median(sample[key] for sample in samples) for key in runs}
+
+
+def print_table(header: list[str], rows: Iterable[list[str]]) -> None:
+    for row in (header, ["---"] + ["--:"] * (len(header) - 1), *rows):
+        print(f"| {' | '.join(row)} |")
+    print()
+
+
+def flown_by_pro(scenario: Scenario, games: int, ticks: int, seats: int = 2) -> Run:
+    """Seat-ticks a second in a sport whose seats play side by side, with observations, rewards and resets.
+
+    The actions are `pro`'s, recorded beforehand. Both seats get the same, so they stop together, and every seat that
+    is counted is in play.
+    """
+    batch, everyone, sides = scenario.games(games), np.arange(games), np.zeros(games, np.uint8)
+    seeds = np.random.default_rng().integers(2**63, size=(ticks + 1, games), dtype=np.uint64)
+    actions, ages = np.zeros((2, games, *scenario.spec.action_shape), np.int16), np.zeros(games, np.int32)
+    info = arena.MatchInfo(scenario.name, scenario.rules_version, scenario.public_settings, scenario.spec, games, 0)
+    pro, recording = build(scenario.house()["pro"], info), list[NDArray[np.float32]]()
+
+    def begin(rows: NDArray[np.intp], tick: int) -> None:
+        batch.reset(rows, seeds[tick, rows], sides[rows])
+        ages[rows] = 0
+        if seats == 1:
+            batch.withdraw(rows, 1)
+
+    def run() -> float:
+        began = time.perf_counter()
+        begin(everyone, ticks)
+        for tick in range(ticks):
+            for seat in range(seats):
+                view = batch.observe(seat)
+                if tick == len(recording):
+                    recording.append(pro(arena.Observation(scenario.spec, everyone.astype(np.int32), ages, *view)))
+                    ages[:] += 1
+                quantize(recording[tick], actions[seat])
+            events = batch.step(actions)
+            batch.rewards()
+            if len(ended := events["game"][events["kind"] == RULING]):
+                begin(ended, tick)
+        return seats * games * ticks / (time.perf_counter() - began)
+
+    run()  # makes the recording
+    return run
