@@ -95,7 +95,8 @@ def _check_comparable(store: Store, league: League, identity: Identity, folder: 
         *((f"[[stage]] {stage + 1}", stored.formats[stage], formats.get(stage)) for stage in played_stages),
     ):
         if old != new:
+            change = f"was {old!r} and is now {new!r}"
             raise ArenaError(
-                f"{folder} holds the results of another league: {what} was {old!r} and is now {new!r}. "
+                f"{folder} holds the results of another league: {what} {change if len(change) < 200 else 'differs'}. "
                 "Change it back, or run in another folder with --out."
             )

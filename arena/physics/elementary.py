@@ -5,7 +5,7 @@ import numpy as np
 from arena.physics.compiler import inline
 from arena.physics.vector import HALF, ONE, ZERO, f32, root
 
-_RADIANS = f32(np.pi / 180)  # in a degree
+RADIANS = f32(np.pi / 180)  # in a degree
 _DEGREES = f32(180 / np.pi)
 # Taylor series, from the highest power down.
 _SINE = (f32(1 / 362880), f32(-1 / 5040), f32(1 / 120), f32(-1 / 6), ONE)
@@ -18,7 +18,7 @@ _DECAY = (f32(-1 / 720), f32(1 / 120), f32(-1 / 24), f32(1 / 6), -HALF, ONE)
 def direction(degrees: f32) -> tuple[f32, f32]:
     """The cosine and the sine, exact at every right angle."""
     quarters = np.int32(degrees / f32(90) + (HALF if degrees > ZERO else -HALF))
-    rest = (degrees - f32(90) * f32(quarters)) * _RADIANS
+    rest = (degrees - f32(90) * f32(quarters)) * RADIANS
     cosine, sine = _polynomial(_COSINE, rest * rest), rest * _polynomial(_SINE, rest * rest)
     if quarters & 1:
         cosine, sine = ZERO - sine, cosine

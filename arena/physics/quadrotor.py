@@ -32,6 +32,7 @@ GRAVITY = f32(9.81)  # m/s²
 SUBSTEPS = 4  # per tick
 SUBSTEP = f32(0.005)  # s
 _MAX_MAGNITUDE = 2000  # in SI units: far beyond play, and far short of overflow
+_MAX_SPEED, _MAX_RATE, _MAX_THRUST = 100, 50, 20  # m/s, rad/s and N, within which a substep is stable
 
 DRONE = np.dtype(
     [
@@ -120,8 +121,11 @@ def is_moderate(*arrays: NDArray[np.float32]) -> bool:
 def flight_conditions(drones: NDArray[np.void]) -> list[tuple[ArrayLike, str]]:
     """What must be true of DRONE records for them to be flown, and each rule in words."""
     return [
-        (is_moderate(np.ascontiguousarray(drones).view(f32)), "a drone is too far away or too fast"),
-        (drones["attitude"].any(axis=-1), "an attitude must be a quaternion"),
+        (is_moderate(np.ascontiguousarray(drones).view(f32)), "a drone is too far away"),
+        (abs(drones["velocity"]) <= _MAX_SPEED, f"no velocity may be over {_MAX_SPEED} m/s on an axis"),
+        (abs(drones["body_rates"]) <= _MAX_RATE, f"no body rate may be over {_MAX_RATE} rad/s"),
+        (abs(drones["rotor_thrust"]) <= _MAX_THRUST, f"no rotor's thrust may be over {_MAX_THRUST} N"),
+        (abs((drones["attitude"] ** 2).sum(axis=-1) - 1) < 0.02, "an attitude must be a quaternion of length 1"),
     ]
 
 

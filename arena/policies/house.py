@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from arena.errors import ArenaError, suggest
 from arena.player import Agent, Policy, build
-from arena.scenarios import Scenario, find_scenario, load_scenario, scenario_names
+from arena.scenarios import Scenario, find_scenario, scenario_names
 from arena.spec import MatchInfo, Observation
 
 
@@ -17,7 +17,7 @@ def load_house(name: str, scenario: Scenario | None) -> tuple[Agent, str]:
 
     class AnySport:
         def __init__(self, info: MatchInfo) -> None:
-            agent, _ = load_house(name, load_scenario(info.scenario, info.settings))
+            agent, _ = load_house(name, find_scenario(info.scenario).as_told(info.settings))
             self._policy: Policy = build(agent, info)
 
         def __call__(self, observation: Observation) -> object:

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import prod
-from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -101,6 +101,11 @@ class Scenario(Settings):
     def public_settings(self) -> dict[str, Any]:
         """The settings that agents are told. A replay has them all."""
         return self.model_dump()
+
+    @classmethod
+    def as_told(cls, public_settings: Mapping[str, Any]) -> Self:
+        """Good for the `spec` and the `house` alone. It is not checked: a default stands in for what was withheld."""
+        return cls.model_construct(**public_settings)
 
     @property
     def endings(self) -> tuple[str, ...]:

@@ -43,7 +43,7 @@ class Wave:
         self.live = (first_game + rows).astype(np.int32)  # the id of the game in each row; replaced, never changed
         self.outcomes = np.zeros(len(seeds), outcome_dtype(len(scenario.metrics)))  # by id; complete once none is live
         self.outcomes["side"] = self.live % 2
-        self.spec = scenario.spec
+        self.spec, self._has_stops = scenario.spec, bool(scenario.stops)
         self._games = scenario.games(len(seeds))
         self._games.reset(rows, seeds, self.outcomes["side"])
         self._final_states = self._games.states(rows)
@@ -82,8 +82,15 @@ class Wave:
         order = self._games.drop(rows)
         self.live = self.live[order]
         if not len(self.live):
-            self.outcomes["metrics"] = self._games.metrics(self._final_states)
+            self._measure()
         return order
+
+    def _measure(self) -> None:
+        """A run that a rival's forfeit cut short says nothing of its seat. A forfeiter's own counts as it stands."""
+        self.outcomes["metrics"] = self._games.metrics(self._final_states)
+        if self._has_stops:
+            won = self.outcomes["winner"][:, None] == np.arange(2)
+            self.outcomes["metrics"][won & (self._games.presence(self._final_states) == Presence.PLAYING)] = np.nan
 
     def fingerprint(self) -> bytes:
         """What a match's digest covers of a finished wave: every final state, winner and ending."""

@@ -54,7 +54,7 @@ class ScenarioSuite:
     def test_its_settings_survive_being_stored_and_sent(self, scenario: Scenario) -> None:
         stored, sent = (json.loads(json.dumps(each)) for each in (scenario.model_dump(), scenario.public_settings))
         assert load_scenario(self.name, stored).model_dump() == stored == scenario.model_dump()
-        assert load_scenario(self.name, sent).spec == scenario.spec
+        assert (scenario.as_told(sent).spec, *scenario.as_told(sent).house()) == (scenario.spec, *scenario.house())
 
     def test_house_agents_leave_the_global_generators_alone(self, scenario: Scenario) -> None:
         """Training does not set those aside for them."""

@@ -47,28 +47,29 @@ def test_the_drone_at_fault_is_disqualified_and_the_other_flies_on_undisturbed(u
 
 @seats
 def test_head_on_the_drone_with_fewer_gates_is_the_chaser(us):
-    heat = Heat(us, contact=True).put((2, 0, 5), (-5, 0, 0)).put((1, 0, 5), (5, 0, 0), theirs=True, next_gate=1)
+    heat = Heat(us, contact=True).put((11.9, 0, 5), (-5, 0, 0)).put((11, 0, 5), (5, 0, 0), theirs=True, next_gate=1)
     assert contacts(heat.play(10)) == [(us, Fault.CHASED)]
 
 
 @seats
-def test_a_disqualified_drone_loses_to_one_that_crashes_behind_it(us):
-    heat = Heat(us, contact=True).put((11, 0, 0.9), (12, 0, 0), next_gate=1).put((11.6, 0, 1), (8, 0, -2), theirs=True)
-    assert heat.play(100).kinds(theirs=True) == ["ground"]
+def test_a_disqualified_drone_loses_even_to_one_with_fewer_gates(us):
+    heat = Heat(us, contact=True).put((10.4, 0, 5), (12, 0, 0), next_gate=1).put((11, 0, 5), (8, 0, 0), theirs=True)
+    assert heat.play(600).kinds(theirs=True) == ["stalled"]
     assert heat.result == ("them", "disqualified")
 
 
 def test_a_contact_that_is_nobodys_fault_is_ignored_until_they_are_a_metre_apart():
-    heat = Heat(contact=True).put((1, 0.3, 5), (6, -2, 0)).put((1, -0.3, 5), (6, 2, 0), theirs=True).play(12)
+    heat = Heat(contact=True).put((1.25, 0.3, 5), (6, -2.4, 0)).put((1, -0.3, 5), (6, 1.6, 0), theirs=True).play(12)
     assert contacts(heat) == [(NOBODY, Fault.NONE)]
     assert heat.states["heat"]["excused"] == 1
     assert heat.play(15).states["heat"]["excused"] == 0
     assert contacts(heat.put((1, 0, 5), (12, 0, 0)).put((1.6, 0, 5), (8, 0, 0), theirs=True).play(5))[1:] == [(0, 1)]
 
 
-@pytest.mark.parametrize("theirs", [{"velocity": (1.9, 0, 0)}, {"velocity": (5, 0, 0), "next_gate": 2}])
-def test_a_parked_or_lapped_drone_cannot_be_touched(theirs):
-    assert not Heat(contact=True).put((1, 0, 5), (15, 0, 0)).put((2, 0, 5), theirs=True, **theirs).play(10).events
+@pytest.mark.parametrize("theirs", [{"velocity": (1.9, 0, 0), "next_gate": 2}, {"next_gate": 0}, {"next_gate": 1}])
+def test_a_drone_that_is_parked_lapped_or_lying_in_wait_cannot_be_touched(theirs):
+    heat = Heat(contact=True).put((24, 0, 5), (15, 0, 0), next_gate=2)
+    assert not heat.put((25, 0, 5), theirs=True, **{"velocity": (-3, 0, 0)} | theirs).play(10).events
 
 
 def test_contact_is_swept_and_a_crashed_drone_is_removed_at_once():

@@ -140,6 +140,10 @@ def test_a_track_that_cannot_be_flown_or_read_is_refused_with_the_gate_named(tmp
         ({"track": "split_s", "level": 3}, "level 3 races random tracks"),
         ({"track": "split_s", "gate_opening": 1.55}, "gates 4 and 5 overlap"),
         ({"track": "straight_100", "time_limit": 10}, "gate 77 cannot be reached"),
+        ({"gate_opening": 2}, "one of the 'mixed' tracks"),
+        ({"track": "~nobody-at-all/a.toml"}, "Cannot read the track file"),
+        ({"track": [own_track((9, 0, 5, 0)), own_track((8, 0, 5, 0))]}, "two different tracks are called 'own'"),
+        ({"track": own_track((0.6, 0, 5, 0)), "level": 2}, "the start is too close"),
         ({"image_width": 100}, "multiple of 16"),
     ],
 )

@@ -95,6 +95,8 @@ def test_a_gate_that_a_drill_moves_is_seen_and_judged_in_its_new_place():
         ("gates", "heading", 2, "a cosine and a sine"),
         ("drones", "mass", 0, "factors"),
         ("drones", "velocity", np.nan, "finite"),
+        ("drones", "body_rates", 300, "body rate"),
+        ("drones", "attitude", 1e-30, "length 1"),
     ],
 )
 def test_a_state_that_the_rules_cannot_go_on_from_is_refused(part, name, value, rule):
@@ -128,3 +130,18 @@ def test_a_pilot_whose_run_is_over_cannot_forfeit_the_heat_with_a_nan():
 
     result = arena.play_match("racing", diver, "house:idle", games=4, settings={"track": "split_s"})
     assert (result.forfeits, result.metrics[0]["crash_rate"], result.game_ticks) == ((0, 0), 1, 4 * 500)
+
+
+@pytest.mark.parametrize(("sport", "metric"), [("racing", "completion"), ("formation", "arrival")])
+def test_a_forfeit_counts_as_a_failure_of_the_forfeiter_and_says_nothing_of_its_rival(sport, metric):
+    def quitter(obs):
+        return np.full((len(obs), *obs.spec.action_shape), np.nan if obs.tick[0] == 2 else 0)
+
+    result = arena.play_match(sport, quitter, "house:idle", games=1, seed=1)
+    assert (result.forfeits, result.metrics[0][metric], result.metrics[1][metric]) == ((1, 0), 0, None)
+
+
+def test_gates_that_a_drill_crowds_together_cannot_flood_the_log():
+    heat = Heat(track="straight_40")
+    heat.states["gates"]["position"][0, :, 0] = 5 + 0.005 * np.arange(40)
+    assert heat.put((4.99, 0, 2), (10, 0, 0)).play(1).kinds() == ["gate"]

@@ -22,6 +22,7 @@ def test_each_field_shows_the_state_in_the_seats_own_frame(us, team_size):
     rally, rng = Rally(us, team_size).at_time(5, held_for=2).ball((1, 2, 3), (4, 5, 6)), np.random.default_rng(0)
     for name in ("position", "attitude", "velocity", "body_rates", "rotor_thrust"):
         rally.drones[name] = rng.normal(size=rally.drones[name].shape)
+    rally.drones["attitude"] /= np.linalg.norm(rally.drones["attitude"], axis=-1, keepdims=True)
     rally.games.restore(ROW, rally.states)
     ours, theirs = rally.drones[us], rally.drones[1 - us]
 

@@ -96,5 +96,5 @@ class Flights(Games):
             "avoidance_share": flights["avoiding_ticks"] / np.maximum(flights["ticks"], 1),
             "paper_return": flights["paper_return"],
         }
-        unfinished = (flights["status"] == Status.FLYING) | (flights["status"] == Status.WITHDRAWN)
-        return {name: np.where(unfinished, np.nan, figure) for name, figure in figures.items()}
+        withdrawn = flights["status"] == Status.WITHDRAWN
+        return {name: np.where(withdrawn, np.nan, figure) for name, figure in figures.items()}

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.physics.compiler import inline, kernel, subroutine
+from arena.physics.elementary import RADIANS
 from arena.physics.lanes import LANES, Block, blocks_for, live_lanes
 from arena.physics.plane import get2
 from arena.physics.transpose import write_rows
@@ -20,7 +21,6 @@ Sheet: TypeAlias = NDArray[np.float32]  # [state_size, LANES]: working space for
 Points: TypeAlias = NDArray[np.float32]  # [2, LANES]
 
 _POSE_SCALE = f32(1 / POSE_STEP)
-_RADIANS = f32(np.pi / 180)
 
 
 @kernel
@@ -75,7 +75,7 @@ def _put_paper_view(sheet: Sheet, layout: Block, team: Block, index: int, obstac
     angles = sheet[6 + 2 * (n + len(obstacles))]
     for lane in range(LANES):
         course = get2(layout.target, lane) - get2(centre, lane)
-        angles[lane] = _RADIANS * heading_error(get2(drone.velocity, lane), course)
+        angles[lane] = RADIANS * heading_error(get2(drone.velocity, lane), course)
 
 
 # These vectorise only with one axis to a loop, and with a count of lanes that the compiler cannot unroll.

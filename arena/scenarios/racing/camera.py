@@ -58,7 +58,9 @@ def _shoot(
 
         gates, shown = race.heat.gate_count[lane], 0
         rival, rival_attitude, _ = _at_shutter(race, 1 - seat, lane)
-        rival_is_there = setup.contact and race.runs[1 - seat].stop[lane] == RACING
+        other = race.runs[1 - seat]
+        was_racing = bool(other.raced[lane]) if frame_is_old(race.heat, lane) else other.stop[lane] == RACING
+        rival_is_there = setup.contact and was_racing
         for thing in range(gates + rival_is_there - 1, -1, -1):  # the last are mostly the farthest
             centre = _seen(eye, (rival if thing == gates else get3(race.gates[thing].position, lane)) - position)
             if _may_show(centre, f32(1.5) * (setup.half_opening + BAR_WIDTH)):

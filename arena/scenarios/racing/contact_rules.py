@@ -13,7 +13,7 @@ from arena.scenarios.racing.state import RACING, Moment, Race, gates_passed, pos
 _TOUCHING = TWO * DRONE_RADIUS  # m, between centres
 _PARTED = f32(1)  # m
 _SLOW = f32(2)  # m/s: a slower drone cannot be touched, so parking in a gate wins nothing
-_LAPPED = 2  # gates: nor can one that is this far ahead or behind
+_AT_THE_GATE = f32(2)  # m: nor can one that is a gate behind and farther from it, which has cut across to lie in wait
 _CLEARLY_FASTER = f32(1)  # m/s
 _CLEARLY_BEHIND = f32(0.2)  # m
 
@@ -41,7 +41,10 @@ def first_contact(race: Race, traces: Block, lane: int, substep: int) -> f32:
     heat, first, second = race.heat, race.runs[0], race.runs[1]
     if heat.excused[lane] or first.stop[lane] != RACING or second.stop[lane] != RACING:
         return NEVER
-    if abs(gates_passed(heat, first, lane) - gates_passed(heat, second, lane)) >= _LAPPED:
+    lead = gates_passed(heat, first, lane) - gates_passed(heat, second, lane)
+    behind = int(lead > 0)
+    to_go = norm(get3(race.runs[behind].aim, lane) - get3(traces[behind].path[substep], lane))
+    if abs(lead) > 1 or (lead and to_go > _AT_THE_GATE):
         return NEVER
     for trace in traces:
         if norm(velocity_at(trace, lane, Moment(substep, ZERO))) < _SLOW:
@@ -67,8 +70,10 @@ def at_fault(race: Race, traces: Block, lane: int, moment: Moment) -> tuple[int,
     line, closing = _unit(gate - HALF * (a + b)), velocity_a - velocity_b
     if norm(_across(line, closing)) > abs(dot(line, closing)):
         excess = norm(_across(line, velocity_a)) - norm(_across(line, velocity_b))
-        if excess != ZERO:
-            return int(excess < ZERO), Fault.SWERVED.value
+        # Not on to the other rules: by those, a drone just ahead could lean on its rival and have it blamed.
+        return (
+            (int(excess < ZERO), Fault.SWERVED.value) if abs(excess) > _CLEARLY_FASTER else (NOBODY, Fault.NONE.value)
+        )
 
     excess = dot(velocity_a + velocity_b, _unit(b - a))  # a's speed toward b, less b's toward a
     if abs(excess) > _CLEARLY_FASTER:

@@ -11,13 +11,13 @@ from arena.physics.lanes import LANES, Block, Rows, get3, set3, set4
 from arena.physics.quadrotor import SUBSTEP, place
 from arena.physics.random import jitter, jitter3, random_bits
 from arena.physics.vector import HALF, ONE, ZERO, Quat, Vec3, f32, greater, lesser, norm, vec3
-from arena.scenarios.racing.measures import RUN_OFF, SLOT_OFFSET, START_SPREAD
+from arena.scenarios.racing.measures import RUN_OFF, SECRET_SHIFT, SLOT_OFFSET, START_SPREAD
 from arena.scenarios.racing.outlook import look_ahead
 from arena.scenarios.racing.state import MOTOR_LAG, RACER, Race, Setup, block_of, drawn_vehicle
 from arena.scenarios.racing.tracks import Track
 
 _MASS_SPREAD, _DRAG_SPREAD = f32(0.1), f32(0.25)  # also of inertia, and of motor lag
-_SECRET_SHIFT = vec3(0.15, 0.1, np.degrees(0.2))  # m sideways, m up, and degrees of yaw
+_SECRET_SHIFT = vec3(*SECRET_SHIFT[:2], np.degrees(SECRET_SHIFT[2]))
 _START_SPREAD = Vec3(START_SPREAD, START_SPREAD, START_SPREAD)
 _LAG = f32(MOTOR_LAG)
 _STACKED = 0.05  # m: gates whose centres are this close, seen from above, shift together

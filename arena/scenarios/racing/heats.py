@@ -16,7 +16,7 @@ from arena.scenarios.racing.camera import Camera
 from arena.scenarios.racing.observation import Observer
 from arena.scenarios.racing.scenario import Racing
 from arena.scenarios.racing.state import RACING, TRACE, WITHDRAWN, Race, Setup, state_dtype
-from arena.scenarios.racing.terms import Event
+from arena.scenarios.racing.terms import CRASHES, Event
 
 # In a substep each drone passes one gate at most and the two touch once. Then come two stops and the ruling.
 _MOST_EVENTS = 3 * SUBSTEPS + 3
@@ -116,7 +116,7 @@ class Heats(Games):
             "lap_time": np.where(stop == Event.FINISH, runs["last_pass"], np.nan),
             "gates_passed": ended * passed,
             "gate_speed": runs["gate_speed_sum"] / np.where(passed > 0, passed, np.nan),
-            "crash_rate": ended * ((stop >= Event.FRAME_HIT) & (stop <= Event.OUT_OF_BOUNDS)),
+            "crash_rate": ended * (stop[..., None] == CRASHES).any(axis=-1),
             "timeout_rate": ended * ((stop == Event.STALLED) | (stop == Event.TIME_LIMIT)),
             "disqualification_rate": ended * (stop == Event.DISQUALIFIED),
             "jerk": runs["jerk_sum"] / changes,

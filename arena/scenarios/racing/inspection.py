@@ -10,6 +10,7 @@ from arena.scenarios.racing.measures import (
     BAR_WIDTH,
     DRONE_RADIUS,
     FRAME_HALF_DEPTH,
+    SECRET_SHIFT,
     SLOT_OFFSET,
     STALL_SECONDS,
     START_SPREAD,
@@ -31,7 +32,7 @@ class _Boxes(NamedTuple):
     half_size: tuple[float, float, float]
 
 
-def inspect_track(track: Track, gate_opening: float, time_limit: float) -> None:
+def inspect_track(track: Track, gate_opening: float, time_limit: float, *, shifted: bool) -> None:
     """Raises ArenaError with the first gate that is in the way, or out of reach."""
     start, gates, half = np.array(track.start), np.array(track.gates), gate_opening / 2
     centres, axes = gates[:, :3], _axes(gates[:, 3])
@@ -39,7 +40,7 @@ def inspect_track(track: Track, gate_opening: float, time_limit: float) -> None:
     def refuse(faults: NDArray[np.bool_], cause: str) -> None:
         if faults.any():
             numbers = np.argwhere(faults)[0] + 1
-            raise ArenaError(f"the track '{track.name}' cannot be flown: {cause.format(*numbers)}.")
+            raise ArenaError(f"the track {track.name!r} cannot be flown: {cause.format(*numbers)}.")
 
     room = float(DRONE_RADIUS + START_SPREAD) + 0.1
     refuse(start[2:] < room - _TOUCHING, f"the start must be at least {room:.1f} m above the ground")
@@ -56,7 +57,9 @@ def inspect_track(track: Track, gate_opening: float, time_limit: float) -> None:
     to_first = centres[0] - start
     facing = _axes(np.degrees(np.arctan2(to_first[1:2], to_first[:1])))
     slots = _Boxes(start[None], facing, (room, room + float(SLOT_OFFSET), room))
-    refuse(_overlap(slots, frames)[0], "the start is too close to gate {}")
+    sideways, up, turn = SECRET_SHIFT if shifted else (0, 0, 0)
+    swept = frames._replace(half_size=(depth + turn * outer, outer + sideways, outer + up))
+    refuse(_overlap(slots, swept)[0], "the start is too close to gate {}")
 
     legs = np.linalg.norm(np.diff([start, *np.tile(centres, (track.laps, 1))], axis=0), axis=1)
     too_far = (legs > _LONGEST_LEG).reshape(track.laps, -1).any(axis=0)

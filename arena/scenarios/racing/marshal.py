@@ -42,6 +42,7 @@ _NOTHING = Incident(NEVER, 0, 0)
 @subroutine
 def judge(race: Race, traces: Block, lane: int, setup: Setup, log: Log) -> None:
     """Deal with all that happened in the tick, in its order."""
+    traces[0].passed_in[lane] = traces[1].passed_in[lane] = -1
     for substep in range(SUBSTEPS):
         now = ZERO
         while True:
@@ -91,10 +92,8 @@ def _next(race: Race, traces: Block, seat: int, lane: int, substep: int, setup: 
         a, b = seen_from(pose, start), seen_from(pose, end)
         at = hits_frame(a, b, setup.half_opening)
         crash = Incident(at, Event.FRAME_HIT.value, gate + 1) if at < crash.at else crash
-        if gate == run.next_gate[lane]:
-            at = passes(a, b, setup.half_opening)
-            if clock(heat, lane, Moment(substep, at)) > run.last_pass[lane]:  # on a one-gate circuit, not this again
-                passing = Incident(at, Event.GATE.value, gate + 1)
+        if gate == run.next_gate[lane] and substep != trace.passed_in[lane]:
+            passing = Incident(passes(a, b, setup.half_opening), Event.GATE.value, gate + 1)
     return passing if passing.at < crash.at else crash
 
 
@@ -113,6 +112,7 @@ def _pass_gate(race: Race, trace: Block, seat: int, lane: int, moment: Moment, l
         run.laps_done[lane] += 1
     look_ahead(race, seat, lane)
     set3(trace.origin, lane, position)
+    trace.passed_in[lane] = moment.substep
     run.closest[lane] = norm(get3(run.aim, lane) - position)
     if run.laps_done[lane] == heat.laps[lane]:
         _stop(race, trace, seat, lane, moment, Event.FINISH.value, 0, log)

@@ -17,4 +17,5 @@ SLOT_OFFSET = f32(0.5)  # to either side of the start, in contact mode
 SAME_TIME = f32(0.001)
 SAME_DISTANCE = f32(0.01)
 
+SECRET_SHIFT = 0.15, 0.1, 0.2  # of a hidden gate, at most: m sideways, m up, and rad of yaw
 REVEAL_DISTANCE = f32(3)

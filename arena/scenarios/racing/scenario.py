@@ -82,11 +82,14 @@ class Racing(Scenario):
     def _check_tracks(self) -> Self:
         for track in self.tracks:
             if self.level == 3 and not any(track.spread):
-                raise ValueError(f"level 3 races random tracks, not '{track.name}'. Use random_N, mixed or level 2.")
+                raise ValueError(f"level 3 races random tracks, not {track.name!r}. Use random_N, mixed or level 2.")
             try:
-                inspect_track(track, self.gate_opening, self.time_limit)
+                inspect_track(track, self.gate_opening, self.time_limit, shifted=self.level >= 2)
             except ArenaError as error:
-                raise ValueError(error) from None
+                hint = " It is one of the 'mixed' tracks: choose others with 'track'." if self.track == "mixed" else ""
+                raise ValueError(f"{error}{hint}") from None
+            if any(other.name == track.name and other != track for other in self.tracks):
+                raise ValueError(f"two different tracks are called {track.name!r}. Give each file its own 'name'.")
         return self
 
     @cached_property

@@ -92,6 +92,7 @@ TRACE = np.dtype(
         ("reach", "f4", (3,)),
         ("near_gates", "i4"),  # how many it may have met
         ("last_near", "i4"),  # and the last of those
+        ("passed_in", "i4"),  # the substep of its last pass: one is all that a substep can hold
         ("flagged", "i4"),  # something may have happened
     ]
 )

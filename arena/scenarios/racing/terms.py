@@ -19,6 +19,9 @@ class Event(IntEnum):
     DISQUALIFIED = 9
 
 
+CRASHES = Event.FRAME_HIT.value, Event.GROUND.value, Event.OUT_OF_BOUNDS.value
+
+
 class Ending(IntEnum):
     """Why the loser lost. The first seven are the ways that its run can end, in the order of `Event`."""
 

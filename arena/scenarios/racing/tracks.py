@@ -1,5 +1,6 @@
 """Tracks: the built-in ones, and those that organizers write."""
 
+import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -69,7 +70,7 @@ class _GateTable(Settings):
 
 
 class _TrackFile(Settings):
-    name: str = Field(default="own", pattern=r"^[^\x00-\x1f\x7f-\x9f]{1,64}$")
+    name: str = Field(default="own", min_length=1, max_length=64)
     start: list[float] = Field(min_length=3, max_length=3, description="a point in metres, such as [0, 0, 2]")
     laps: int = Field(default=1, ge=1)
     gate: list[dict[str, Any]] = Field(min_length=1, description="one or more tables, each headed [[gate]]")
@@ -87,7 +88,7 @@ def settle(choice: object, folder: Path | None) -> Choice:
         return name if name == "mixed" else _built_in(name).name
     if folder is None:
         raise ArenaError("cannot name a file here.")
-    path = folder / Path(text).expanduser()
+    path = folder / os.path.expanduser(text)  # noqa: PTH111  # which leaves an unknown ~user as it is
     values = read_toml(path, "track", "Head each gate with [[gate]].")
     return _own({"name": path.stem[:64]} | values, f"{path}: ")
 

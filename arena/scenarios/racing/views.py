@@ -13,7 +13,7 @@ from arena.scenarios.racing.state import (
     block_of,
     gates_passed,
 )
-from arena.scenarios.racing.terms import CRASH_PENALTY, GATE_REWARD, PROGRESS_REWARD, TICK_PENALTY, Event
+from arena.scenarios.racing.terms import CRASH_PENALTY, CRASHES, GATE_REWARD, PROGRESS_REWARD, TICK_PENALTY, Event
 
 _ATTITUDE_SCALE = f32(1 / ATTITUDE_STEP)
 
@@ -36,7 +36,7 @@ def reward(runs: Block, jerk_penalty: f32, jerk_clip: f32, out: NDArray[np.float
         for seat in range(2):
             run, lane = runs[row // LANES, seat], row % LANES
             stop, raced = run.stop[lane], f32(run.raced[lane])
-            crashed = (Event.FRAME_HIT.value <= stop <= Event.OUT_OF_BOUNDS.value) | (stop == Event.DISQUALIFIED.value)
+            crashed = stop in CRASHES or stop == Event.DISQUALIFIED.value
             terms = (
                 f32(PROGRESS_REWARD) * run.gained[lane],
                 f32(GATE_REWARD) * f32(run.new_gates[lane]),
