@@ -1,0 +1,1 @@
+"""Evaluating a population: playing it, or reading what others have played."""
