@@ -6,6 +6,7 @@ import sqlite3
 import threading
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from importlib import resources
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -13,7 +14,7 @@ from typing import Any, NamedTuple, Self
 from arena.errors import ArenaError
 from arena.league.log import Enrolment, LoggedMatch, Pairing
 from arena.match.result import MatchResult
-from arena.outcome import Entrant
+from arena.outcome import DRAW, NEITHER, Entrant
 
 FILE_NAME = "league.sqlite"
 SCHEMA_VERSION = 1
@@ -106,6 +107,10 @@ class Store:
             )
             self._db.execute("UPDATE entrants SET retired = version != ? WHERE name = ?", (version, name))
 
+    def rename(self, entrant: int, name: str) -> None:
+        with self.transaction():
+            self._db.execute("UPDATE entrants SET name = ? WHERE id = ?", (name, entrant))
+
     def retire_all_but(self, names: Collection[str]) -> None:
         """Their tokens go too, so that a name which is entered again later does not let its old owner in."""
         gone = {(each.entrant.name,) for each in self.entrants() if each.entrant.name not in names}
@@ -152,10 +157,22 @@ class Store:
             self._db.execute(f"INSERT INTO matches ({columns}) VALUES ({', '.join('?' * 17)})", match + notes)
             self._db.executemany("INSERT INTO games VALUES (?, ?, ?, ?, ?, ?, ?)", games)
             self.cancel(pairing)
-        return _logged_match(match)
+        return replace(_logged_match(match), pairing=pairing)
 
     def matches(self) -> list[LoggedMatch]:
         return [_logged_match(row) for row in self._query(f"SELECT {_MATCH_COLUMNS} FROM matches ORDER BY number")]
+
+    def match_totals(self) -> list[tuple[float, ...]]:
+        """For each match in order: both entrants, games, both wins, draws, both forfeits and whether each seat had a
+        fault; then for each seat the games that counted in which it had the first side, and its half points in those.
+        """
+        return self._query(
+            f"""SELECT entrant0, entrant1, games, wins0, wins1, draws, forfeits0, forfeits1,
+                fault0 IS NOT NULL, fault1 IS NOT NULL, count(side) - total(side), total(side),
+                total((1 - side) * (2 * (winner = 0) + (winner = {DRAW}))),
+                total(side * (2 * (winner = 1) + (winner = {DRAW})))
+            FROM matches LEFT JOIN games ON match = number AND winner != {NEITHER} GROUP BY number ORDER BY number"""
+        )
 
     def games(self, match: int) -> list[GameRow]:
         return self._query(

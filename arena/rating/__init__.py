@@ -4,6 +4,7 @@ Entrants are indices. `points[i, j]` is i's points against j: 1 for a win and a 
 """
 
 from arena.rating.bradley_terry import ELO_SCALE, bradley_terry
+from arena.rating.intervals import Interval, held_out
 from arena.rating.nash import Equilibrium, maxent_nash
 from arena.rating.payoff import Payoffs, zero_sum_game
 from arena.rating.ranking import Ratings, placement_pairs, rate
@@ -13,10 +14,12 @@ from arena.rating.skill import Skill, openskill_ratings
 __all__ = [
     "ELO_SCALE",
     "Equilibrium",
+    "Interval",
     "Payoffs",
     "Ratings",
     "Skill",
     "bradley_terry",
+    "held_out",
     "maxent_nash",
     "openskill_ratings",
     "pair_probabilities",

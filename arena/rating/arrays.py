@@ -37,3 +37,21 @@ def as_mask(values: ArrayLike, entrants: int, name: str) -> Mask:
     if mask.shape != (entrants,) or (entrants and mask.dtype != np.bool_):
         raise ArenaError(f"'{name}' must hold one boolean for each of the {entrants} entrants.")
     return mask.astype(np.bool_)
+
+
+def check_chance(chance: float, name: str) -> None:
+    if not 0 < chance < 1:
+        raise ArenaError(f"'{name}' must lie between 0 and 1, not {chance}.")
+
+
+def as_counts(**named: ArrayLike) -> list[Floats]:
+    """Counts of games, broadcast to one shape. The keywords name them in the error."""
+    arrays = [np.asarray(values, dtype=np.float64) for values in named.values()]
+    for name, counts in zip(named, arrays, strict=True):
+        if not (np.isfinite(counts) & (counts >= 0)).all():
+            raise ArenaError(f"'{name}' must be finite and not negative.")
+    try:
+        return list(np.broadcast_arrays(*arrays))
+    except ValueError:
+        shapes = ", ".join(f"'{name}' has {counts.shape}" for name, counts in zip(named, arrays, strict=True))
+        raise ArenaError(f"The counts must have one shape, but {shapes}.") from None

@@ -58,6 +58,18 @@ def maxent_nash(game: ArrayLike) -> Equilibrium:
     return Equilibrium(_spread(mass[support], support), certified=False)
 
 
+def maxent_minimax(scores: Floats) -> tuple[Equilibrium, Equilibrium]:
+    """The optimal mixtures of greatest entropy for rows that maximise `scores` and columns that minimise them."""
+    rows, columns = scores.shape
+    positive = 1 + (scores - scores.min()) / (np.ptp(scores) or 1.0)
+    # In this symmetric game every equilibrium holds an optimal mixture for each side, at a scale that the value fixes.
+    upper = np.zeros((rows + columns + 1, rows + columns + 1))
+    upper[:rows, rows:-1], upper[:rows, -1], upper[rows:-1, -1] = positive, -1, 1
+    joint = maxent_nash(upper - upper.T)
+    first, second = (Equilibrium(part / part.sum(), joint.certified) for part in np.split(joint.weights[:-1], [rows]))
+    return first, second
+
+
 def _normalised(game: ArrayLike) -> Floats:
     """The game, exactly antisymmetric and scaled so that its largest payoff is 1 (or all are 0)."""
     payoffs = as_square(game, "game")

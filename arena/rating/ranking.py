@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from arena.rating.arrays import Floats, Indices, Mask, as_mask, as_points
 from arena.rating.bradley_terry import ELO_SCALE
 from arena.rating.nash import TOLERANCE, Equilibrium, maxent_nash
+from arena.rating.order import best_first, shared_ranks
 from arena.rating.payoff import Payoffs, zero_sum_game
 
 
@@ -26,11 +27,18 @@ class Ratings:
     """Bradley-Terry strength on the Elo scale, with mean 0."""
     provisional: Mask
     """Who has yet to play some member of the support, and is kept out of the equilibrium for that."""
-    order: Indices
-    """Entrant indices, best first: established, then provisional, then inactive. Within each, by Nash-averaged win
-    rate, then Nash weight, then Elo, where differences under 1e-9 are ties."""
+    ranked: Mask
+    """Who is active and established: the players of the game whose equilibrium this is."""
+    ranks: Indices
+    """From 1: established, then provisional, then inactive. Within each, by Nash-averaged win rate, then Nash weight,
+    then Bradley-Terry strength, where differences under 1e-9 are ties. Entrants that tie on all share a rank."""
     certified: bool
     """See `Equilibrium.certified`."""
+
+    @property
+    def order(self) -> Indices:
+        """Entrant indices, best first."""
+        return np.argsort(self.ranks, kind="stable")
 
 
 def rate(points: ArrayLike, active: ArrayLike | None = None) -> Ratings:
@@ -43,14 +51,17 @@ def rate(points: ArrayLike, active: ArrayLike | None = None) -> Ratings:
     Until an active entrant has played, all of them are provisional and share the weight equally. If nobody is
     active, the weights are all zero and every Nash-averaged win rate is one half.
     """
-    scored = as_points(points)
-    entrants = len(scored)
+    return rate_payoffs(Payoffs.fit(points), active)
+
+
+def rate_payoffs(payoffs: Payoffs, active: ArrayLike | None = None) -> Ratings:
+    """`rate`, for payoffs that are fitted already or exact."""
+    entrants = len(payoffs.theta)
     is_active = np.ones(entrants, dtype=np.bool_) if active is None else as_mask(active, entrants, "active")
-    payoffs = Payoffs.fit(scored)
     win_rates = payoffs.win_rates
     game = zero_sum_game(win_rates)
 
-    equilibrium, established = _establish(game, scored + scored.T, payoffs.theta, is_active)
+    equilibrium, established = _establish(game, payoffs.games, payoffs.theta, is_active)
     weights = equilibrium.weights
     nash_win_rates = 0.5 + game @ weights
     return Ratings(
@@ -59,7 +70,8 @@ def rate(points: ArrayLike, active: ArrayLike | None = None) -> Ratings:
         nash_win_rates=nash_win_rates,
         elo=ELO_SCALE * payoffs.theta,
         provisional=~established,
-        order=_best_first(is_active, is_active & established, nash_win_rates, weights, payoffs.theta),
+        ranked=is_active & established,
+        ranks=shared_ranks(is_active, is_active & established, nash_win_rates, weights, payoffs.theta),
         certified=equilibrium.certified,
     )
 
@@ -75,7 +87,7 @@ def placement_pairs(points: ArrayLike, ratings: Ratings, available: ArrayLike) -
     waiting = is_available & ratings.provisional
     members = is_available & (ratings.nash_weights > 0)
     newcomer, member = np.nonzero(np.outer(waiting, members) & ~_have_met(scored + scored.T))
-    order = _best_first(ratings.nash_win_rates[newcomer], ratings.nash_weights[member])
+    order = best_first(ratings.nash_win_rates[newcomer], ratings.nash_weights[member])
     pairs = zip(np.minimum(newcomer, member)[order].tolist(), np.maximum(newcomer, member)[order].tolist(), strict=True)
     return list(dict.fromkeys(pairs))  # before any game, each pair turns up from both sides
 
@@ -90,7 +102,7 @@ def _establish(game: Floats, games: Floats, theta: Floats, active: Mask) -> tupl
     """
     met = _have_met(games)
     has_played = games.any(axis=1)
-    seniority = _best_first(met[:, active].sum(axis=1), games.sum(axis=1), theta)
+    seniority = best_first(met[:, active].sum(axis=1), games.sum(axis=1), theta)
 
     def placed_by(equilibrium: Equilibrium) -> Mask:
         return np.logical_and(has_played, met[:, equilibrium.weights > 0].all(axis=1))
@@ -100,7 +112,7 @@ def _establish(game: Floats, games: Floats, theta: Floats, active: Mask) -> tupl
     challengers = active & has_played
     while challengers.any():
         admitted |= _core(challengers, met, seniority)
-        equilibrium = _equilibrium_among(admitted, game)
+        equilibrium = equilibrium_among(admitted, game)
         # Whoever loses to the equilibrium would leave it as it is, and needs no new solve.
         holds_its_own = game @ equilibrium.weights > -TOLERANCE
         challengers = active & ~admitted & placed_by(equilibrium) & holds_its_own
@@ -116,7 +128,8 @@ def _core(candidates: Mask, met: Mask, seniority: Indices) -> Mask:
     return core
 
 
-def _equilibrium_among(members: Mask, game: Floats) -> Equilibrium:
+def equilibrium_among(members: Mask, game: Floats) -> Equilibrium:
+    """The equilibrium of the game between `members`, with weights over all entrants."""
     inner = maxent_nash(game[np.ix_(members, members)])
     weights = np.zeros(len(game))
     weights[members] = inner.weights
@@ -126,14 +139,3 @@ def _equilibrium_among(members: Mask, game: Floats) -> Equilibrium:
 def _have_met(games: Floats) -> Mask:
     """Which pairs need no first game: those that have played, and each entrant with itself."""
     return (games > 0) | np.eye(len(games), dtype=np.bool_)
-
-
-def _best_first(*keys: ArrayLike) -> Indices:
-    """Indices by falling first key, with later keys and then the lower index breaking ties."""
-    return np.lexsort([_places(key) for key in reversed(keys)])
-
-
-def _places(key: ArrayLike) -> Indices:
-    """Each value's place from the top, shared by neighbours within `TOLERANCE`. Rounding would split some of those."""
-    distinct, position = np.unique(-np.asarray(key, dtype=np.float64), return_inverse=True)
-    return np.cumsum(np.diff(distinct, prepend=-np.inf) > TOLERANCE, dtype=np.intp)[position]

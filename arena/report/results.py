@@ -1,11 +1,13 @@
 """What a report is made from, whether it comes from a league's log or from somebody's file."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from arena.outcome import Entrant
+from arena.rating.arrays import as_mask
 
 # A match, or one line of a game log. Pairs are by seat. Games that both seats forfeited are neither wins nor draws.
 MATCH = np.dtype(
@@ -28,6 +30,13 @@ class MatchLog:
     entrants: tuple[Entrant, ...]  # a version may be empty
     retired: NDArray[np.bool_]  # scored against the equilibrium, but left out of it
     matches: NDArray[np.void]  # of MATCH, in the order of play
+
+    def among(self, mask: ArrayLike) -> "MatchLog":
+        """Only the entrants flagged in `mask`, in their present order, and the matches between them."""
+        kept = as_mask(mask, len(self.entrants), "mask")
+        matches = self.matches[kept[self.matches["entrants"]].all(axis=1)]
+        matches["entrants"] = (np.cumsum(kept) - 1)[matches["entrants"]]
+        return MatchLog(self.title, tuple(compress(self.entrants, kept)), self.retired[kept], matches)
 
 
 @dataclass(frozen=True, eq=False)
