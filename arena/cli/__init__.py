@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from arena.cli import connect, league, match, replay, scenarios
+from arena.cli import connect, league, match, rate, replay, scenarios
 from arena.errors import ArenaError
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app = typer.Typer(
 )
 for command in (league.demo, match.match, league.run, connect.connect, league.standings, scenarios.scenarios):
     app.command()(command)
+app.command()(rate.rate)
 app.add_typer(replay.app, name="replay")
 
 

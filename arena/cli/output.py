@@ -2,10 +2,27 @@
 
 import logging
 import sys
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from arena.errors import ArenaError
+from arena.report.destination import FORMATS, check_destination
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
+
+    from arena.report.base import BaseReport
+
+AsJson = Annotated[bool, Option("--json", help="Print the rows as JSON.")]
+AsCsv = Annotated[bool, Option("--csv", help="Print the rows as CSV.")]
+Save = Annotated[
+    list[str] | None,  # not Path, which drops the slash that marks a folder
+    Option(metavar="PATH", help=f"Also write a {' '.join(FORMATS)} file, or a folder of everything. Repeatable."),
+]
 
 
 class _ToStandardError(logging.Handler):
@@ -28,3 +45,33 @@ def show(*tables: "RenderableType") -> None:
     console = Console(highlight=False, width=None if sys.stdout.isatty() else 160)
     for table in tables:
         console.print(table)
+
+
+@dataclass(frozen=True)
+class ReportOutput:
+    """What --json, --csv and --save ask for. Make it before the work: it raises ArenaError if that cannot be done."""
+
+    as_json: bool = False
+    as_csv: bool = False
+    save: Sequence[str] | None = None
+    source: Path | None = None  # a file that must not be replaced
+
+    def __post_init__(self) -> None:
+        if self.as_json and self.as_csv:
+            raise ArenaError("Choose one of --json and --csv.")
+        for path in self.save or ():
+            check_destination(path, self.source)
+
+    def emit(self, report: "BaseReport") -> None:
+        """A failure to save still prints the report, and a closed pipe still saves it."""
+        try:
+            for path in self.save or ():
+                report.save(path)
+                print(f"Saved {path}", file=sys.stderr)
+        finally:
+            if self.as_json:
+                print(report.to_json())
+            elif self.as_csv:
+                sys.stdout.buffer.write(report.to_csv().encode())
+            else:
+                show(report)

@@ -1,14 +1,12 @@
 """A league's standings as plain values, JSON and CSV."""
 
-import csv
-import io
 import json
 from dataclasses import asdict, astuple, dataclass, fields
 
 import numpy as np
 from numpy.typing import NDArray
 
-_FORMULA_SIGNS = ("=", "+", "-", "@")
+from arena.tables import csv_text
 
 
 @dataclass(frozen=True)
@@ -86,12 +84,4 @@ class Standings:
 
     def to_csv(self) -> str:
         """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
-        text = io.StringIO()
-        writer = csv.writer(text, lineterminator="\n")
-        writer.writerow(field.name for field in fields(Row))
-        for row in self.rows:
-            writer.writerow(
-                f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_SIGNS) else cell
-                for cell in astuple(row)
-            )
-        return text.getvalue()
+        return csv_text([[field.name for field in fields(Row)], *map(astuple, self.rows)])
