@@ -29,7 +29,7 @@ from arena.spec import MatchInfo, Observation
 
 _HEAVIEST = 1.1  # a drawn vehicle's mass, over the designed one
 _ROOMY = 0.5  # m from a gate's middle to where a drone would touch it, in the gates that the styles are made for
-_WINDOW_WEIGHT = 4  # s/m², in those
+_WINDOW_WEIGHT = 6  # s/m², in those
 _NARROWEST = 0.2  # the least share of that room that a path may use
 _LOOK_THROUGH = f32(2)  # m beyond the next gate
 

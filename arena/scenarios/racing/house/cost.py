@@ -20,7 +20,7 @@ _DEPTH = FRAME_HALF_DEPTH + DRONE_RADIUS + f32(0.05)  # m before and behind a ga
 _LANE_HEIGHT, _LANE_WIDTH = f32(0.26), f32(0.2)  # m from the middle of a gate
 _LEAST_SPEED, _DAWDLING = f32(2.5), f32(0.1)  # m/s through a gate, and s per (m/s)² short of that
 # For leaving the last known gate too fast, askew, tilted or tilting: in s for the square of each, in SI units.
-_HASTY, _ASKEW, _TILTED, _TILTING = f32(0.05), f32(0.01), f32(5e-4), f32(5e-6)
+_HASTY, _ASKEW, _TILTED, _TILTING = f32(0.05), f32(0.01), f32(1.5e-3), f32(8e-6)
 
 
 @subroutine

@@ -9,8 +9,8 @@ from arena.scenarios.racing.house.flat import Values, clear, copy
 from arena.scenarios.racing.house.mind import LEG_SIZE, PLAN_SIZE
 from arena.scenarios.racing.house.task import Task, duration_of, take_up
 
-_FIRST_GAIN, _LEAST_GAIN = f32(0.01), f32(0.002)  # s: it stops when the running mean of a step's gain has fallen so far
-_NEWS = f32(0.3)  # the last step's weight in that mean
+_FIRST_GAIN, _LEAST_GAIN = f32(0.01), f32(0.0004)  # s: it stops when a step gains so little for each leg
+_NEWS = f32(0.3)  # the last step's weight in the running mean of that
 _SHORTEST_RETRY = f32(0.1)  # as a share of a step that failed
 
 # The first estimate lets each value go so far for a second of cost:
@@ -32,7 +32,7 @@ def descend(desk: Block, gates: Block, task: Task, tries: int) -> f32:
     slope = _dot(desk.way, desk.slopes)
     step, gain = lesser(ONE, HALF * least / -slope), _FIRST_GAIN
     for _ in range(tries):
-        if not slope < ZERO or gain < _LEAST_GAIN:
+        if not slope < ZERO or gain < _LEAST_GAIN * f32(task.legs):
             break
         for index in range(PLAN_SIZE):
             desk.trial[index] = desk.values[index] + step * desk.way[index]

@@ -4,7 +4,7 @@ import numpy as np
 
 from arena.scenarios.racing.house.curve import PIECE
 
-BEHIND, AHEAD = 6, 6  # gates that are kept in mind. In `gates`, the next one has the index BEHIND.
+BEHIND, AHEAD = 6, 10  # gates that are kept in mind. In `gates`, the next one has the index BEHIND.
 LEGS = 4  # the most that a plan has
 
 # A leg's values are four vectors: its duration with where it crosses its gate, left and up; then its motion there.
@@ -36,6 +36,7 @@ PLAN = np.dtype(
         ("excess", "f4"),  # how badly its first two legs break the limits, in s of penalty
         ("aim", "f4", (3,)),  # where its first gate was thought to be
         ("lane", "f4"),  # that it was made for
+        ("heard", "i4"),  # of how many of the race's gates it has taken account
     ]
 )
 

@@ -20,14 +20,14 @@ _RACING = Style(
 _WATCHFUL = Style(
     horizon=1,
     effort=f32(0.5),
-    turn_rate=f32(5),
-    top_speed=f32(9),
-    blind_speed=f32(5),
+    turn_rate=f32(5.5),
+    top_speed=f32(6.5),
+    blind_speed=f32(4.2),
     margin=f32(0.35),
     scatter=f32(0),
     heed=f32(1.5),
 )
-_SLOPPY = _WATCHFUL._replace(effort=f32(0.4), top_speed=f32(6), blind_speed=f32(3.5), scatter=f32(0.38))
+_SLOPPY = _WATCHFUL._replace(effort=f32(0.4), top_speed=f32(4.5), blind_speed=f32(3), scatter=f32(0.36))
 
 
 class Idle(HousePilot):
@@ -55,9 +55,11 @@ class Pro(HousePilot):
 
 
 class Daredevil(HousePilot):
-    """Uses all the thrust and shaves every frame. It beats `pro` when it finishes, and often it does not."""
+    """Keeps no thrust in hand and shaves every frame. It beats `pro` when it finishes, and often it does not."""
 
-    style = _RACING._replace(effort=f32(0.98), turn_rate=f32(8.5), margin=f32(0.08), scatter=f32(0.05))
+    style = _RACING._replace(
+        effort=f32(0.96), turn_rate=f32(7.7), blind_speed=f32(10), margin=f32(0.14), scatter=f32(0.16)
+    )
 
 
 class CameraRookie(HousePilot):
@@ -76,7 +78,7 @@ class CameraPro(HousePilot):
     """Sees as `vision` does, and flies harder, trusting that the next gate will come into view."""
 
     style = _WATCHFUL._replace(
-        effort=f32(0.7), turn_rate=f32(6), top_speed=f32(12), blind_speed=f32(7), margin=f32(0.3)
+        effort=f32(0.75), turn_rate=f32(7), top_speed=f32(10), blind_speed=f32(5.7), margin=f32(0.3)
     )
 
 

@@ -26,6 +26,7 @@ _TOO_LATE = f32(0.18)  # s before a gate, when a new plan could change nothing
 _OFF_COURSE = f32(0.3)  # m
 _NUDGED, _NUDGED_AFAR = f32(0.03), f32(0.02)  # a gate must move by so many m, and this share of its distance, to matter
 _ELSEWHERE = f32(0.5)  # m by which it must move for the old plan to be no guide
+_CHECKS, _IN_THE_WAY = 8, f32(2.5)  # points of a leg, and m from one of them to a gate's centre
 _UNFLYABLE = f32(0.5)  # s of excess
 _LONG_LEG = f32(1.25)  # s
 _TRIES = 28  # for a plan that starts from the last one, and twice as many otherwise
@@ -85,9 +86,21 @@ def _is_stale(mind: Block, style: Style) -> bool:
         plan.legs < min(min(mind.known, style.horizon) + plan.detour, LEGS)
         or plan.lane != mind.traffic.lane
         or plan.excess > _UNFLYABLE
+        or _is_obstructed(mind)
         or _shift(mind) > _NUDGED + _NUDGED_AFAR * norm(read(plan.aim, 0) - position)
         or norm(motion_at(plan.pieces[1], plan.clock).position - position) > _OFF_COURSE
     )
+
+
+@subroutine
+def _is_obstructed(mind: Block) -> bool:
+    """Whether a gate that the pilot has only now heard of stands near the first leg."""
+    plan, leg, newest = mind.plan, mind.plan.pieces[1], read(mind.gates[BEHIND + mind.known - 1].centre, 0)
+    news, plan.heard = plan.heard < mind.passed + mind.known, mind.passed + mind.known
+    for point in range(_CHECKS if news else 0):
+        if norm(motion_at(leg, leg.duration * f32(point + 1) / f32(_CHECKS)).position - newest) < _IN_THE_WAY:
+            return True
+    return False
 
 
 @inline
@@ -147,6 +160,7 @@ def _renew(desk: Block, mind: Block, build: Build, rules: Rules, may_split: bool
         if plan.excess < _UNFLYABLE:
             break
     write(plan.aim, 0, read(mind.gates[next_gate].centre, 0))
+    plan.heard = mind.passed + mind.known
 
 
 @subroutine

@@ -2,7 +2,7 @@
 
 from arena.physics.compiler import subroutine
 from arena.physics.lanes import Block
-from arena.physics.vector import HALF, ONE, TWO, ZERO, Vec3, dot, f32, greater, norm, rotate, unrotate
+from arena.physics.vector import ONE, TWO, ZERO, Vec3, dot, f32, greater, norm, rotate, unrotate
 from arena.scenarios.racing.house.flat import NOTHING, add, read, write
 from arena.scenarios.racing.house.telemetry import TICK, Drone
 
@@ -11,6 +11,8 @@ _STIFFNESS, _DAMPING = f32(4), f32(3)  # 1/s² and 1/s
 _MOST_PULL, _MOST_DROP = f32(12), f32(5)  # m/s²
 _GLIDE = f32(0.1)  # s for which it waits for a picture, since braking turns the camera to the sky
 _KEENNESS = f32(1.3)  # enough for full yaw stick
+_PATIENCE, _SIDLING = f32(0.7), f32(2)  # s, and m/s
+_STOOP = f32(0.3)  # m under the floor that it will go for a look
 _LOOK_AROUND = f32(2.4)  # s
 # m/s² along the nose, which dips the camera. The first levels it, and each look around has its own.
 _NODS = (f32(4), f32(-2), f32(10), f32(4))
@@ -36,11 +38,13 @@ def look_around(mind: Block, drone: Drone, pull: Vec3) -> tuple[Vec3, Vec3]:
     search = mind.search
     x, y, _ = rotate(drone.attitude, Vec3(ONE, ZERO, ZERO))
     if mind.sight.glimpsed:
-        # The gate may be edge on, so sidle around it, to the side that the start is on.
+        # Come level with it. If that does not help, it may be edge on, so sidle to the side that the start is on.
         hint = read(mind.sight.hint, 0)
-        aside, nod = Vec3(-TWO * hint.y, TWO * hint.x, ZERO), _NODS[0] - _NOD_GAIN * hint.z
-        add(search.spot, 0, (TICK if dot(aside, read(mind.position, 0)) < ZERO else -TICK) * aside)
-        return Vec3(HALF * pull.x + nod * x, HALF * pull.y + nod * y, pull.z), TWO * hint
+        aside = Vec3(-hint.y, hint.x, ZERO) if search.seconds > _PATIENCE else NOTHING
+        aside = -ONE * aside if dot(aside, read(mind.position, 0)) > ZERO else aside
+        add(search.spot, 0, (TICK * _SIDLING) * (aside + Vec3(ZERO, ZERO, hint.z)))
+        search.spot[2] = greater(search.spot[2], mind.floor - _STOOP)
+        return pull + (_NODS[0] - _NOD_GAIN * hint.z) * Vec3(x, y, ZERO), TWO * hint
     if search.seconds < _GLIDE:
         return Vec3(ZERO, ZERO, pull.z), NOTHING
     nod = _NODS[int(search.seconds / _LOOK_AROUND) % len(_NODS)]

@@ -9,13 +9,13 @@ import numpy as np
 
 from arena.physics.compiler import kernel, subroutine
 from arena.physics.lanes import Block, Rows
-from arena.physics.vector import ZERO, f32, lesser, norm
+from arena.physics.vector import HALF, ZERO, f32, lesser, norm
 from arena.scenarios.kernels import put
 from arena.scenarios.racing.gates import seen_from
 from arena.scenarios.racing.house.course import count_gates, note_gate, pose_of, set_pose
 from arena.scenarios.racing.house.flat import Values, add, read, read4, write
 from arena.scenarios.racing.house.mind import BEHIND
-from arena.scenarios.racing.house.outline import Picture, Pixels, locate, trace
+from arena.scenarios.racing.house.outline import Picture, Pixels, locate, ray, trace
 from arena.scenarios.racing.house.survey import Belief, found, refined
 from arena.scenarios.racing.house.telemetry import TICK, read_drone
 
@@ -25,10 +25,11 @@ _THROUGH, _JUST_THROUGH = f32(1), f32(2)  # m past a gate's plane, and from its 
 _DIP = f32(0.35)  # m: the ground has no features, so a path stays this near to the lowest of the start and the gates
 _DRIFT, _YAW_DRIFT = f32(0.01), f32(0.02)  # doubt added each frame: a share of the distance, and rad
 
-_CLOSE_FIT, _FAIR_FIT, _CLEARLY_BETTER = f32(0.17), f32(0.3), f32(0.05)  # misfits
+_PERFECT_FIT, _CLOSE_FIT, _FAIR_FIT, _CLEARLY_BETTER = f32(0.08), f32(0.17), f32(0.3), f32(0.05)  # misfits
 _SOME_EDGES, _MANY_EDGES = 6, 12
 _MOST_TRUST, _LEAST_TRUST = 10, -2
-_JUST_OUTSIDE = f32(0.1)  # focal lengths: a gate whose centre is further out of view is too easily mistaken
+# Focal lengths by which a gate's centre may be out of view. The less of it shows, the more easily it is mistaken.
+_JUST_OUTSIDE, _WELL_OUTSIDE = f32(0.1), f32(0.35)
 
 
 class Eyes(NamedTuple):
@@ -61,8 +62,11 @@ def watch(state: Values, images: Pixels, slots: Rows, minds: Block, eyes: Eyes, 
         trace(picture, outline)
         _survey(mind, picture, outline, eyes)
         sight.glimpsed = outline.count > 0 and not mind.known
-        if sight.glimpsed or (mind.known and norm(read(outline.others, 0)) > ZERO):
-            write(sight.hint, 0, read(outline.rays, 0) if sight.glimpsed else read(outline.others, 0))
+        if sight.glimpsed:
+            left, top, right, bottom = outline.box
+            write(sight.hint, 0, ray(picture, HALF * (left + right), HALF * (top + bottom)))
+        elif mind.known and norm(read(outline.others, 0)):
+            write(sight.hint, 0, read(outline.others, 0))
 
 
 @subroutine
@@ -80,7 +84,9 @@ def _survey(mind: Block, picture: Picture, outline: Block, eyes: Eyes) -> None:
         sight.trust = sight.trust - 1 if mind.known else 0
         if sight.trust <= 0 and outline.count >= _SOME_EDGES and not outline.sliver:
             fresh = found(picture, outline, eyes.half_opening)
-            if fresh.misfit < belief.misfit - _CLEARLY_BETTER and locate(picture, fresh.pose.centre)[2] < _JUST_OUTSIDE:
+            convincing = fresh.misfit < _PERFECT_FIT and outline.count >= _MANY_EDGES
+            in_view = locate(picture, fresh.pose.centre)[2] < (_WELL_OUTSIDE if convincing else _JUST_OUTSIDE)
+            if in_view and fresh.misfit < belief.misfit - _CLEARLY_BETTER:
                 belief, sight.trust = fresh, 0
         if not belief.misfit < _FAIR_FIT:
             mind.known = mind.known if sight.trust >= _LEAST_TRUST else 0
