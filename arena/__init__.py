@@ -1,4 +1,4 @@
-"""Drone Arena: matches, leagues and replays of drone sports.
+"""Drone Arena: matches, leagues, evaluations and replays of drone sports.
 
 Each name is imported on first use, so a competitor's process loads no simulator and no server.
 """
@@ -9,6 +9,11 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from arena.client import connect as connect
     from arena.errors import ArenaError as ArenaError
+    from arena.evaluation.files import rate as rate
+    from arena.evaluation.gate import gate as gate
+    from arena.evaluation.population import Population as Population
+    from arena.evaluation.population import evaluate as evaluate
+    from arena.evaluation.tasks import evaluate_tasks as evaluate_tasks
     from arena.league.standings import standings as standings
     from arena.replay.reader import read_replay as read_replay
     from arena.replay.verify import verify_replay as verify_replay
@@ -22,9 +27,14 @@ _HOMES = {
     "ArenaError": "arena.errors",
     "MatchInfo": "arena.spec",
     "Observation": "arena.spec",
+    "Population": "arena.evaluation.population",
     "Spec": "arena.spec",
     "connect": "arena.client",
+    "evaluate": "arena.evaluation.population",
+    "evaluate_tasks": "arena.evaluation.tasks",
+    "gate": "arena.evaluation.gate",
     "play_match": "arena.runner.match",
+    "rate": "arena.evaluation.files",
     "read_replay": "arena.replay.reader",
     "run_league": "arena.runner.league",
     "standings": "arena.league.standings",

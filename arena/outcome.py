@@ -40,6 +40,9 @@ class Entrant(NamedTuple):
     version: str
 
 
+ABSENT = Entrant("", "-")  # in seat 1 of a match that seat 0 plays alone. No real entrant has an empty name.
+
+
 class Forfeit(StrEnum):
     """Why a seat lost a game without the rules deciding it."""
 

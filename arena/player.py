@@ -42,11 +42,15 @@ class Luck:
         seed_globals(self._numpy_stream, (self._seed + self._calls * 0x9E3779B1) % 2**32)
 
 
-class Player:
-    """Calls a policy and turns whatever it does into a reply. An exception's traceback goes to standard error."""
+def _to_standard_error(text: str) -> None:
+    print(text, file=sys.stderr)
 
-    def __init__(self, agent: Agent, info: MatchInfo) -> None:
-        self.info = info
+
+class Player:
+    """Calls a policy and turns whatever it does into a reply. An exception's traceback goes to `report`."""
+
+    def __init__(self, agent: Agent, info: MatchInfo, report: Callable[[str], None] = _to_standard_error) -> None:
+        self.info, self._report = info, report
         self._luck = Luck(info.seed)
         if torch := sys.modules.get("torch"):
             torch.manual_seed(info.seed)  # accelerators too
@@ -71,7 +75,7 @@ class Player:
         except KeyboardInterrupt:
             raise
         except BaseException as error:
-            print(agent_traceback(error), file=sys.stderr)
+            self._report(agent_traceback(error))
             return Fault(Forfeit.CRASH, f"{type(error).__name__}: {error}")
 
 

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from arena.cli import connect, league, match, rate, replay, scenarios
+from arena.cli import connect, evaluate, league, match, rate, replay, scenarios
 from arena.errors import ArenaError
 
 app = typer.Typer(
@@ -16,9 +16,12 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (league.demo, match.match, league.run, connect.connect, league.standings, scenarios.scenarios):
+for command in (league.demo, match.match, league.run, connect.connect, league.standings):
     app.command()(command)
+app.command("eval")(evaluate.evaluate)
+app.command()(evaluate.gate)
 app.command()(rate.rate)
+app.command()(scenarios.scenarios)
 app.add_typer(replay.app, name="replay")
 
 

@@ -1,16 +1,12 @@
 """arena demo, arena run and arena standings"""
 
-import sys
 import time
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
-from arena.cli.output import show, show_log
-from arena.errors import ArenaError
-
-_INTERRUPTED = 130
+from arena.cli.output import AsCsv, AsJson, ReportOutput, Save, show, show_log
 
 
 def demo(
@@ -40,38 +36,27 @@ def run(
     workers: Annotated[int | None, Option(help="Matches of local agents at once. [default: the cores]")] = None,
 ) -> None:
     """Start or resume a league, and print its standings when it ends."""
-    from arena.cli.progress import league_progress
+    from arena.cli.progress import resumable
     from arena.league.folder import REPLAYS
     from arena.report.terminal import render
     from arena.runner.league import default_folder, run_league
 
     show_log()
     folder = out or default_folder(file)
-    try:
-        with league_progress() as progress:
-            table = run_league(file, folder, listen=listen, plaintext=plaintext, workers=workers, progress=progress)
-    except KeyboardInterrupt:
-        print(f"Stopped. Every finished match is in {folder}, and running there again resumes.", file=sys.stderr)
-        raise Exit(_INTERRUPTED) from None
+    with resumable(folder) as progress:
+        table = run_league(file, folder, listen=listen, plaintext=plaintext, workers=workers, progress=progress)
     show(render(table))
     print(f"Replays: {folder / REPLAYS}")
 
 
 def standings(
     folder: Annotated[Path, Argument(metavar="DIR", help="A league's folder.")],
-    as_json: Annotated[bool, Option("--json", help="Print the rows as JSON.")] = False,
-    as_csv: Annotated[bool, Option("--csv", help="Print the rows as CSV.")] = False,
+    as_json: AsJson = False,
+    as_csv: AsCsv = False,
+    save: Save = None,
 ) -> None:
     """Print a league's standings and win-rate matrix. It may be running."""
     from arena.league.standings import standings
-    from arena.report.terminal import render
+    from arena.report.frames import Report
 
-    if as_json and as_csv:
-        raise ArenaError("Choose one of --json and --csv.")
-    table = standings(folder)
-    if as_json:
-        print(table.to_json())
-    elif as_csv:
-        sys.stdout.buffer.write(table.to_csv().encode())
-    else:
-        show(render(table))
+    ReportOutput(as_json, as_csv, save).emit(Report(standings(folder)))

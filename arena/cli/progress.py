@@ -2,12 +2,15 @@
 
 import logging
 import math
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from rich import progress as bars
 from rich.console import Console
+from typer import Exit
 
 from arena.runner.dispatcher import Progress
 
@@ -15,10 +18,22 @@ log = logging.getLogger(__name__)
 
 _LINE_SECONDS = 10
 _MAX_NAMES = 8
+_INTERRUPTED = 130
 
 
 @contextmanager
-def league_progress() -> Iterator[Callable[[Progress], None]]:
+def resumable(folder: Path) -> Iterator[Callable[[Progress], None]]:
+    """Shows the progress of what runs in this folder, and on Ctrl-C says how to go on."""
+    try:
+        with _league_progress() as progress:
+            yield progress
+    except KeyboardInterrupt:
+        print(f"Stopped. Every finished match is in {folder}, and running there again resumes.", file=sys.stderr)
+        raise Exit(_INTERRUPTED) from None
+
+
+@contextmanager
+def _league_progress() -> Iterator[Callable[[Progress], None]]:
     console = Console(stderr=True)
     columns = bars.TextColumn("Matches"), bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeElapsedColumn()
     bar = bars.Progress(*columns, console=console, refresh_per_second=4, disable=not console.is_terminal)

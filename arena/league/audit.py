@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.errors import ArenaError
+from arena.league.folder import EVALUATION, EXCERPT
 from arena.league.log import LoggedMatch
 from arena.league.store import FILE_NAME, GameRow, Store, game_rows
 from arena.match.result import MatchResult
@@ -24,6 +25,7 @@ class _Claim(NamedTuple):
     match: LoggedMatch
     entrants: tuple[Entrant, Entrant]
     games: list[GameRow]
+    names_hold: bool  # an evaluation renames its entrants, to tell them apart from later ones
 
 
 def audit(path: Path) -> Iterator[Finding]:
@@ -44,9 +46,11 @@ def _replays(path: Path) -> Iterator[tuple[Path, _Claim | None]]:
         with Store(path) as store:
             with store.transaction():
                 entrants, matches = [each.entrant for each in store.entrants()], store.matches()
-            for match in matches:
+                identity = store.identity()
+            names_hold = not identity or identity.formats != [EVALUATION]
+            for match in (match for match in matches if match.replay):
                 first, second = (entrants[seat] for seat in match.pairing.seats)
-                yield path / match.replay, _Claim(match, (first, second), store.games(match.pairing.number))
+                yield path / match.replay, _Claim(match, (first, second), store.games(match.pairing.number), names_hold)
     elif not path.is_dir():
         yield path, None
     elif files := sorted(path.glob(f"*{SUFFIX}")):
@@ -58,12 +62,16 @@ def _replays(path: Path) -> Iterator[tuple[Path, _Claim | None]]:
 def _compare(path: Path, claim: _Claim, replay: Verified) -> None:
     match = claim.match
     result = MatchResult(replay.scenario, claim.entrants, replay.outcomes, (None, None), 0, replay.digest)
-    for what, logged, replayed in (
-        ("entrants", claim.entrants, replay.entrants),
+    is_excerpt, told = match.replay.endswith(EXCERPT), slice(0 if claim.names_hold else 1, None)
+    of_the_games = (
+        ("entrants", [each[told] for each in claim.entrants], [each[told] for each in replay.entrants]),
+        ("games", claim.games[: result.games] if is_excerpt else claim.games, game_rows(result)),
+    )
+    of_the_whole = (
         ("digest", match.digest, replay.digest),
         ("score", (match.games, match.wins, match.draws), (result.games, result.wins, result.draws)),
         ("forfeits", match.forfeits, result.forfeits),
-        ("games", claim.games, game_rows(result)),
-    ):
+    )
+    for what, logged, replayed in of_the_games if is_excerpt else (of_the_games[0], *of_the_whole, of_the_games[1]):
         if logged != replayed:
             raise ReplayError(path, f"the league's log of match {match.pairing.number} differs from it in the {what}")

@@ -17,10 +17,12 @@ from arena.replay.writer import DRAFT_SUFFIX
 
 REPLAYS = "replays"
 TOKENS = "tokens"
+EXCERPT = f"-excerpt{SUFFIX}"  # ends the name of a replay of a match's first games
+EVALUATION = "evaluation"  # the format of an evaluation's one stage
 
 
-def replay_name(match: int) -> str:
-    return f"{REPLAYS}/{match:06}{SUFFIX}"
+def replay_name(match: int, *, whole: bool = True) -> str:
+    return f"{REPLAYS}/{match:06}{SUFFIX if whole else EXCERPT}"
 
 
 def new_token() -> str:

@@ -27,6 +27,7 @@ class Situation:
     results: Points
     stage_meetings: Counter[Pair]
     league_meetings: Counter[Pair]
+    league_games: Counter[Pair]  # of an unfinished match, only if its format sized it
 
     @cached_property
     def points(self) -> NDArray[np.float64]:
@@ -36,6 +37,8 @@ class Situation:
 class Choice(NamedTuple):
     pair: Pair
     reason: str
+    games: int | None = None  # by default the league's
+    seats: tuple[int, int] | None = None  # by default they are drawn by lot
 
 
 class Stage(Settings):
@@ -91,11 +94,11 @@ class RoundRobin(Stage):
 
     def choose(self, situation: Situation, rng: np.random.Generator) -> Choice | None:
         meetings = situation.stage_meetings
-        pair = min(_circle(np.flatnonzero(situation.online).tolist()), key=meetings.__getitem__)
+        pair = min(circle(np.flatnonzero(situation.online).tolist()), key=meetings.__getitem__)
         return Choice(pair, f"round {meetings[pair] + 1}") if meetings[pair] < self.rounds else None
 
 
-def _circle(entrants: list[int]) -> Iterator[Pair]:
+def circle(entrants: list[int]) -> Iterator[Pair]:
     """Every pair, by the circle method, so that those next to each other can play at the same time."""
     ring: list[int | None] = [*entrants, None] if len(entrants) % 2 else [*entrants]
     for _ in range(len(ring) - 1):

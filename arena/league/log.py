@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +37,7 @@ class Pairing:
     stage: int  # from 0
     seats: tuple[int, int]  # entrant ids
     reason: str  # why the format chose it
+    games: int | None = field(default=None, compare=False)  # where the format sizes its matches; it is not stored
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class LoggedMatch:
     draws: int
     forfeits: tuple[int, int]
     digest: str
-    replay: str  # relative to the league's folder
+    replay: str  # relative to the league's folder; empty if none was kept
 
     @property
     def points(self) -> tuple[float, float]:

@@ -29,6 +29,7 @@ class Schedule:
         self._next = 1
         self._stage_meetings: defaultdict[int, Counter[Pair]] = defaultdict(Counter)
         self._league_meetings: Counter[Pair] = Counter()
+        self._league_games: Counter[Pair] = Counter()
         self._results = Points()
         self._unseen: dict[int, LoggedMatch] = {}  # recorded, and held back by the lag
         self._seen_through = 0
@@ -52,7 +53,7 @@ class Schedule:
         if choice is None:
             return None
         seats = choice.pair if rng.random() < 0.5 else choice.pair[::-1]  # of an odd number of games, seat 0 opens more
-        pairing = Pairing(number, stage, seats, choice.reason)
+        pairing = Pairing(number, stage, choice.seats or seats, choice.reason, choice.games)
         self._take(pairing)
         return pairing
 
@@ -63,6 +64,7 @@ class Schedule:
         self._next = min(self._next, pairing.number)
 
     def record(self, match: LoggedMatch) -> None:
+        self._league_games[_pair(match.pairing)] += match.games - (match.pairing.games or 0)
         if self._lag is None:
             self._results.add(match)
         else:
@@ -84,11 +86,17 @@ class Schedule:
             self._next += 1
 
     def _count(self, pairing: Pairing, change: int) -> None:
-        pair = min(pairing.seats), max(pairing.seats)
+        pair = _pair(pairing)
         self._stage_meetings[pairing.stage][pair] += change
         self._league_meetings[pair] += change
+        self._league_games[pair] += change * (pairing.games or 0)
 
     def _situation(self, stage: int, entrants: Sequence[Enrolment], online: Collection[int]) -> Situation:
         active = np.array([not each.retired for each in entrants])
         present = np.array([each.id in online for each in entrants])
-        return Situation(active, active & present, self._results, self._stage_meetings[stage], self._league_meetings)
+        counts = self._stage_meetings[stage], self._league_meetings, self._league_games
+        return Situation(active, active & present, self._results, *counts)
+
+
+def _pair(pairing: Pairing) -> Pair:
+    return min(pairing.seats), max(pairing.seats)

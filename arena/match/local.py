@@ -4,12 +4,13 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from arena.errors import ArenaError
 from arena.match.referee import Referee, warm_up
 from arena.match.result import MatchResult
 from arena.match.terms import Terms
 from arena.outcome import NOBODY, Fault
 from arena.player import Agent, Player, Reply, preserved_randomness
-from arena.spec import MatchInfo, Observation
+from arena.spec import Observation
 
 Watch = Callable[[int, int], None]  # told the number of each call into an agent's code, and the seat or NOBODY
 
@@ -35,31 +36,39 @@ def play_local(
     warm_up(terms.scenario)
     with Referee(terms) as referee, preserved_randomness():
         seats = [
-            _Seat(agent, terms.info(seat), (breakdowns or {}).get(seat), seat, watch)
-            for seat, agent in enumerate(agents)
+            _Seat(terms, seat, agent, (breakdowns or {}).get(seat), watch)
+            for seat, agent in enumerate(agents[: 1 if terms.alone else 2])
         ]
         began = time.perf_counter()
         while not referee.finished:
-            referee.play([seat.act(referee.observe(index)) for index, seat in enumerate(seats)])
+            replies = [seat.act(referee.observe(index)) for index, seat in enumerate(seats)]
+            referee.play([*replies, None][:2])
         return referee.conclude(lambda: time.perf_counter() - began)
 
 
 class _Seat:
     """A player whose calls are numbered and watched."""
 
-    def __init__(self, agent: Agent, info: MatchInfo, breakdown: Breakdown | None, seat: int, watch: Watch) -> None:
-        self._breakdown, self._seat, self._watch = breakdown, seat, watch
+    def __init__(self, terms: Terms, seat: int, agent: Agent, breakdown: Breakdown | None, watch: Watch) -> None:
+        self._terms, self._seat, self._breakdown, self._watch = terms, seat, breakdown, watch
         self._call = 0
         if not breakdown or breakdown.call > 0:
             watch(0, seat)
-            self._player = Player(agent, info)
+            info = terms.info(seat)
+            self._player = Player(agent, info, self._fail) if terms.strict else Player(agent, info)
             watch(0, NOBODY)
 
     def act(self, observation: Observation) -> Reply:
         self._call += 1
         if self._breakdown and self._call >= self._breakdown.call:
-            return self._breakdown.fault
-        self._watch(self._call, self._seat)
-        reply = self._player.act(observation)
-        self._watch(self._call, NOBODY)
+            reply: Reply = self._breakdown.fault
+        else:
+            self._watch(self._call, self._seat)
+            reply = self._player.act(observation)
+            self._watch(self._call, NOBODY)
+        if self._terms.strict and isinstance(reply, Fault):
+            self._fail(str(reply))
         return reply
+
+    def _fail(self, cause: str) -> None:
+        raise ArenaError(f"{self._terms.entrants[self._seat].name} failed in play:\n{cause}")

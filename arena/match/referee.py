@@ -33,7 +33,8 @@ class Referee:
         self._digest = hashlib.sha256()
         self._writer: ReplayWriter | None = None
         if terms.replay:
-            self._writer = ReplayWriter(terms.replay, replay_header(terms.scenario, terms.entrants, terms.games))
+            header = replay_header(terms.scenario, terms.entrants, min(terms.games, terms.replay_games))
+            self._writer = ReplayWriter(terms.replay, header)
         self._wave = self._begin_wave(0)
 
     def __enter__(self) -> Self:
@@ -51,8 +52,8 @@ class Referee:
         return self._wave.observe(seat)
 
     def play(self, replies: Sequence[Reply | None]) -> None:
-        """One tick. A seat's reply may be None only if the other's is a fault, which ends the match."""
-        actions = np.empty((2, *self.reply_shape), np.int16)
+        """One tick. A seat's reply is None if it is absent, and may be if the other's is a fault."""
+        actions = np.zeros((2, *self.reply_shape), np.int16)
         in_order = True
         for seat, reply in enumerate(replies):
             if isinstance(reply, Fault):
@@ -64,7 +65,7 @@ class Referee:
         if self._writer:
             self._writer.send_off()
         if len(self._wave.live):
-            self._wave.step(actions, self._writer.add if self._writer else None)
+            self._wave.step(actions, self._writer.add if self._writer and self._writer.wants_frames else None)
         while not self.finished and not len(self._wave.live):
             self._end_wave()
 
@@ -72,12 +73,13 @@ class Referee:
         """Blocks until the replay is safely on disk. `elapsed` tells the seconds since the first tick."""
         digest, faults = self._digest.hexdigest(), (self._faults[0], self._faults[1])
         if self._writer:
-            self._writer.finish(digest)
+            self._writer.finish()
         outcomes = np.concatenate(self._outcomes)
         return MatchResult(self._scenario, self._terms.entrants, outcomes, faults, elapsed(), digest)
 
     def _begin_wave(self, first_game: int) -> Wave:
-        wave = Wave(self._scenario, first_game, self._seeds[first_game : first_game + wave_size(self._scenario.spec)])
+        seeds = self._seeds[first_game : first_game + wave_size(self._scenario.spec)]
+        wave = Wave(self._scenario, first_game, seeds, alone=self._terms.alone)
         if self._writer:
             self._writer.begin_wave(wave)
         return wave
@@ -117,5 +119,5 @@ def warm_up(scenario: Scenario) -> None:
     actions = np.empty((2, 1, *scenario.spec.action_shape), np.int16)
     quantize(np.zeros(actions.shape, np.float32), actions)
     wave.observe(0)
-    WaveEncoder(wave).start()
+    WaveEncoder(wave, 1).start()
     wave.step(actions, camera=lambda frame: None)

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.outcome import Entrant
+from arena.outcome import ABSENT, Entrant
 from arena.scenarios import Scenario
 from arena.spec import MatchInfo
 
@@ -31,9 +31,16 @@ class Terms:
     games: int
     key: bytes = field(repr=False)  # every seed is a hash of this
     replay: Path | None = None
+    replay_games: int = MAX_GAMES  # only the first so many are recorded
+    skipped_games: int = 0  # of the key's, which an earlier match has played
+    strict: bool = False  # a local agent's fault raises ArenaError, and is no result
+
+    @property
+    def alone(self) -> bool:
+        return self.entrants[1] == ABSENT
 
     def game_seeds(self) -> NDArray[np.uint64]:
-        return np.frombuffer(self._stream("games", 8 * self.games), "<u8")
+        return np.frombuffer(self._stream("games", 8 * (self.skipped_games + self.games)), "<u8")[self.skipped_games :]
 
     def info(self, seat: int) -> MatchInfo:
         sport, seed = self.scenario, int.from_bytes(self._stream(f"seat {seat}", 4), "little")

@@ -34,6 +34,10 @@ class AgentFiles:
                 with suppress(SyntaxError, ValueError, IndexError):  # running it will say what is wrong
                     self._read(source, list(ast.walk(ast.parse(source.read_bytes()))))
 
+    def add_checkpoint(self, path: Path) -> None:
+        """A file, or a folder with all that is in it."""
+        self._data |= {each for each in path.rglob("*") if each.is_file()} if path.is_dir() else {path}
+
     def version(self) -> str:
         """By content alone: the same agent in another place, or with other line endings, is the same version."""
         hashes = {hashlib.sha256(source.read_bytes().replace(b"\r\n", b"\n")).digest() for source in self._sources}

@@ -13,6 +13,7 @@ import numpy as np
 
 from arena.errors import ArenaError, agent_traceback, suggest
 from arena.player import Agent, preserved_randomness, seed_globals
+from arena.policies.checkpoint import load_checkpoint
 from arena.policies.files import AgentFiles
 from arena.policies.folder import Folders
 from arena.policies.models.file import load_model
@@ -36,6 +37,10 @@ class AgentReference:
 
     text: str
     folder: Path = field(default_factory=Path.cwd)  # what a file's path is relative to
+    checkpoint: Path | None = None  # with this, `text` names a loader, which makes the agent from this file or folder
+
+    def __str__(self) -> str:
+        return f"{self.checkpoint} with {self.text}" if self.checkpoint else self.text
 
     def __post_init__(self) -> None:
         if self.text.endswith(".py"):
@@ -59,7 +64,8 @@ class AgentReference:
 
         file = self._find_file(self._source).resolve() if self._source.endswith(".py") else None
         roots = [file.parent] if file else [self.folder.resolve(), Path.cwd()]
-        folders, files = Folders(roots), AgentFiles(roots)
+        beside = [self.checkpoint.parent] if self.checkpoint else []  # where a loader may look for "config.json"
+        folders, files = Folders(roots), AgentFiles([*roots, *beside])
         path = Path(*self._source.split("."))
         files.add([file] if file else [root / f"{path}{end}" for root in roots for end in (".py", "/__init__.py")])
         try:
@@ -69,7 +75,18 @@ class AgentReference:
             raise ArenaError(f"Cannot load {self.text}:{self._explain(error)}") from None
         loaded = (getattr(each, "__file__", None) for each in (module, *folders.modules.values()))
         files.add(map(Path, filter(None, loaded)))
-        return LoadedAgent(folders.enclose(self._find_in(module)), files.version())
+        if self.checkpoint is None:
+            return LoadedAgent(folders.enclose(self._find_in(module)), files.version())
+        loader, spec = self._find_in(module), scenario.spec if scenario else None
+        try:
+            with folders, preserved_randomness():
+                seed_globals(np.random.MT19937(0), 0)
+                agent = load_checkpoint(loader, self.checkpoint, spec)
+        except (Exception, SystemExit) as error:
+            cause = f" {error}" if isinstance(error, ArenaError) else f"\n{agent_traceback(error)}"
+            raise ArenaError(f"Cannot load {self}:{cause}") from None
+        files.add_checkpoint(self.checkpoint)  # after loading: a file that is being written must not pass as unchanged
+        return LoadedAgent(folders.enclose(agent), files.version())
 
     def _load_model(self, scenario: "Scenario | None") -> LoadedAgent:
         file = self._find_file(self.text)

@@ -28,18 +28,21 @@ def replay_header(scenario: Scenario, entrants: Sequence[Entrant], games: int) -
 
 
 class WaveEncoder:
-    """Call `start`, `chunk` for each stretch of frames in turn, and `end`. The wave may meanwhile be played on."""
+    """Call `start`, `chunk` for each stretch of frames in turn, and `end`. The wave may meanwhile be played on.
 
-    def __init__(self, wave: Wave) -> None:
-        self._wave, self._tick = wave, 0
-        self._actions = [Series(len(wave.seeds), prod(wave.spec.action_shape)) for _ in range(2)]
-        self._poses = Series(*wave.start_poses.shape)
+    It records the wave's first `games`, and the frames must hold no others.
+    """
+
+    def __init__(self, wave: Wave, games: int) -> None:
+        self._wave, self._games, self._tick = wave, games, 0
+        self._actions = [Series(games, prod(wave.spec.action_shape)) for _ in range(2)]
+        self._poses = Series(games, wave.start_poses.shape[1])
 
     def start(self) -> ReplayRecord:
-        wave = self._wave
-        poses = self._poses.encode([wave.start_poses], np.arange(len(wave.seeds)))
+        wave, games = self._wave, self._games
+        poses, scenery = self._poses.encode([wave.start_poses[:games]], np.arange(games)), wave.scenery[:games]
         start = replay_pb2.WaveStart(
-            first_game=wave.first_game, seeds=wave.seeds.tolist(), poses=poses, scenery=wave.scenery.tobytes()
+            first_game=wave.first_game, seeds=wave.seeds[:games].tolist(), poses=poses, scenery=scenery.tobytes()
         )
         return ReplayRecord(wave_start=start)
 
@@ -58,7 +61,7 @@ class WaveEncoder:
         return record
 
     def end(self) -> ReplayRecord:
-        outcomes = self._wave.outcomes
+        outcomes = self._wave.outcomes[: self._games]
         end = replay_pb2.WaveEnd(
             winners=outcomes["winner"].tolist(),
             endings=outcomes["ending"].tolist(),

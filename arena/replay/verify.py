@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.errors import ArenaError
-from arena.outcome import DRAW, EVENT, FORFEITS, Entrant, Events, Forfeit, Outcomes
+from arena.outcome import ABSENT, DRAW, EVENT, FORFEITS, Entrant, Events, Forfeit, Outcomes
 from arena.replay.container import ReplayError
 from arena.replay.encoder import replay_header
 from arena.replay.reader import Replay
@@ -49,7 +49,9 @@ def verify_replay(path: str | PathLike[str]) -> Verified:
         for record in read_body(replay.path):
             match record:
                 case WaveStart():
-                    rerun = _Rerun(scenario, record, next(claims))
+                    rerun = _Rerun(
+                        scenario, record, next(claims), alone=replay.entrants[1] == ABSENT and bool(scenario.stops)
+                    )
                 case Chunk():
                     rerun.follow(record)
                 case WaveEnd():
@@ -109,8 +111,8 @@ def _check_forfeits(path: Path, scenario: Scenario, outcomes: Outcomes, waves: N
 class _Rerun:
     """One wave, simulated alongside its records."""
 
-    def __init__(self, scenario: Scenario, start: WaveStart, claimed: Outcomes) -> None:
-        self._wave = Wave(scenario, start.first_game, start.seeds)
+    def __init__(self, scenario: Scenario, start: WaveStart, claimed: Outcomes, *, alone: bool) -> None:
+        self._wave = Wave(scenario, start.first_game, start.seeds, alone=alone)
         self._endings, self._claimed = scenario.endings, claimed
         forfeited = (claimed["ending"] >= len(scenario.rulings)) & (claimed["winner"] != DRAW)
         self._forfeit_tick = np.where(forfeited, claimed["ticks"].astype(np.int64), -1)

@@ -1,5 +1,6 @@
 """Records a match as it is played. Coding, compression and the disk are left to a thread of the writer's own."""
 
+import hashlib
 import os
 from collections import deque
 from collections.abc import Callable
@@ -27,10 +28,13 @@ def draft_of(replay: Path) -> Path:
 
 
 class ReplayWriter:
-    """The file appears at `path` only in `finish`, whole and flushed to the disk. Always call `close`."""
+    """The file appears at `path` only in `finish`, whole and flushed to the disk. Always call `close`.
+
+    It holds as many games as the header says. If the match has more, it is a replay of the first, complete in itself.
+    """
 
     def __init__(self, path: Path, header: replay_pb2.ReplayHeader) -> None:
-        self._path = path
+        self._path, self._games, self._digest = path, header.games, hashlib.sha256()
         self._draft = draft_of(path)
         try:
             _refuse_to_overwrite(path)
@@ -46,11 +50,18 @@ class ReplayWriter:
         self._write(lambda: ReplayRecord(header=header))
 
     def begin_wave(self, wave: Wave) -> None:
-        self._encoder = WaveEncoder(wave)
-        self._write(self._encoder.start)
+        self._wave, self._kept = wave, max(0, min(len(wave.seeds), self._games - wave.first_game))
+        if self._kept:
+            self._encoder = WaveEncoder(wave, self._kept)
+            self._write(self._encoder.start)
+
+    @property
+    def wants_frames(self) -> bool:
+        return self._kept == len(self._wave.seeds) or self._wave.live.min() < self._games
 
     def add(self, frame: Frame) -> None:
         """The frame's arrays must not change afterwards."""
+        frame = frame if self._kept == len(self._wave.seeds) else frame.below(self._games)
         self._frames.append(frame)
         self._frame_bytes += frame.actions.nbytes + frame.poses.nbytes
 
@@ -61,12 +72,14 @@ class ReplayWriter:
             self._frames, self._frame_bytes = [], 0
 
     def end_wave(self) -> None:
-        self.send_off(at_least=1)
-        self._write(self._encoder.end)
+        if self._kept:
+            self.send_off(at_least=1)
+            self._write(self._encoder.end)
+            self._later(partial(self._digest.update, self._wave.fingerprint(self._kept)))
 
-    def finish(self, digest: str) -> None:
+    def finish(self) -> None:
         """Blocks until the file is safe."""
-        self._write(lambda: ReplayRecord(footer=replay_pb2.ReplayFooter(digest=digest)))
+        self._write(lambda: ReplayRecord(footer=replay_pb2.ReplayFooter(digest=self._digest.hexdigest())))
         self._settle(0)  # nothing is published if an earlier write failed
         self._later(self._publish)
         self._settle(0)

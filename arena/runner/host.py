@@ -1,7 +1,7 @@
 """Playing the organizer's own agents in workers: a whole match, or one seat of a match that a server hosts."""
 
 import asyncio
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING
 
@@ -13,7 +13,7 @@ from arena.match.terms import Terms
 from arena.outcome import NOBODY
 from arena.policies import AgentReference
 from arena.replay.writer import draft_of
-from arena.runner.jobs import LOADING, LoadJob, MatchJob, PinnedAgent, SeatJob
+from arena.runner.jobs import LOADING, Contestant, LoadJob, MatchJob, PinnedAgent, SeatJob
 from arena.runner.worker import Pool, WorkerLostError
 from arena.scenarios import Scenario
 
@@ -31,10 +31,10 @@ async def pin(pool: Pool, reference: AgentReference, scenario: Scenario) -> Pinn
     try:
         return await pool.run(LoadJob(reference, scenario))
     except WorkerLostError as loss:
-        raise ArenaError(f"Cannot load {reference.text}: {loss}.") from None
+        raise ArenaError(f"Cannot load {reference}: {loss}.") from None
 
 
-async def play_in_worker(pool: Pool, terms: Terms, agents: tuple[PinnedAgent, PinnedAgent]) -> MatchResult:
+async def play_in_worker(pool: Pool, terms: Terms, agents: Sequence[Contestant]) -> MatchResult:
     """A worker lost in a seat's code is that seat's fault, except the first that is killed from outside."""
     breakdowns: dict[int, Breakdown] = {}
     excused = 0

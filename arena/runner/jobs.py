@@ -1,6 +1,6 @@
 """What a worker can be asked to do. A job is self-contained: it knows of no store and no lobby."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol, TypeVar
 
@@ -21,6 +21,13 @@ class Job(Protocol[Value_co]):
     def run(self, watch: Watch) -> Value_co: ...
 
 
+class Contestant(Protocol):
+    @property
+    def version(self) -> str: ...
+
+    def load(self, scenario: Scenario, seat: int, watch: Watch) -> Agent: ...
+
+
 @dataclass(frozen=True)
 class PinnedAgent:
     """A reference, and its version when it was entered. It is loaded afresh for each match, so what it keeps in
@@ -35,7 +42,7 @@ class PinnedAgent:
         loaded = _load(self.reference, scenario, seat, watch)
         if self.hashed and loaded.version != self.version:
             raise ArenaError(
-                f"The files of {self.reference.text} changed during play. Run again to enter them as a new version."
+                f"The files of {self.reference} changed during play. Run again to enter them as a new version."
             )
         return loaded.agent
 
@@ -56,7 +63,7 @@ class MatchJob:
     """Plays a whole match, and writes its replay."""
 
     terms: Terms
-    agents: tuple[PinnedAgent, PinnedAgent]
+    agents: Sequence[Contestant]  # by seat; just one, if it plays alone
     breakdowns: Mapping[int, Breakdown] = field(default_factory=dict)
 
     def run(self, watch: Watch) -> MatchResult:

@@ -61,6 +61,9 @@ class Scenario(Settings):
     truncations: ClassVar[frozenset[str]] = frozenset()  # the stops, or else the rulings, that only cut play short
     house_version: ClassVar[int] = 1  # raised when a house agent would act otherwise, to keep old results apart
     variants: ClassVar[tuple[Mapping[str, Any], ...]] = ({},)  # settings that between them use all of the sport's code
+    # For evaluating agents that play alone: named lists of settings, and the metrics to print for each.
+    suites: ClassVar[Mapping[str, Sequence[Mapping[str, Any]]]] = {}
+    headline_metrics: ClassVar[tuple[str, ...]] = ()
 
     @property
     @abstractmethod
@@ -88,9 +91,16 @@ class Scenario(Settings):
     def house(self) -> Mapping[str, Agent]:
         """The built-in agents by name, with `idle`, `rookie` and `pro` among them."""
 
-    def draw(self, poses: Arrays, scenery: Arrays) -> NDArray[np.uint8]:
-        """An RGB picture of one game at the last of its `poses`, each [ticks, *shape], with the rest as trails."""
+    def draw(self, poses: Arrays, scenery: Arrays, seats: Sequence[int] = (0, 1)) -> NDArray[np.uint8]:
+        """An RGB picture of one game at the last of its `poses`, each [ticks, *shape], with the rest as trails.
+
+        `seats` are those that take part, which is both unless one is withdrawn.
+        """
         raise ArenaError(f"The scenario '{self.name}' cannot be drawn.")
+
+    def merit(self, metrics: Arrays) -> NDArray[np.floating]:
+        """How good each game that was played alone is, from its metrics: 0 for a failure, and more is better."""
+        raise ArenaError(f"{self.name} has no score for a seat that plays alone, so it cannot be evaluated on tasks.")
 
     @property
     def match_games(self) -> int:

@@ -31,11 +31,19 @@ class Frame(NamedTuple):
     checksums: NDArray[np.uint32]
     events: Events  # with games given by id
 
+    def below(self, game: int) -> "Frame":
+        """Of the games with a lower id."""
+        rows, events = np.flatnonzero(self.games < game), self.events.compress(self.events["game"] < game)
+        return Frame(self.games[rows], self.actions[:, rows], self.poses[rows], self.checksums[rows], events)
+
 
 class Wave:
-    """The games with ids from `first_game` on, one for each seed. Sides alternate with the id."""
+    """The games with ids from `first_game` on, one for each seed. Sides alternate with the id.
 
-    def __init__(self, scenario: Scenario, first_game: int, seeds: NDArray[np.uint64]) -> None:
+    With `alone`, seat 1 is withdrawn from them all.
+    """
+
+    def __init__(self, scenario: Scenario, first_game: int, seeds: NDArray[np.uint64], *, alone: bool = False) -> None:
         rows = np.arange(len(seeds))
         self.first_game = first_game
         self.seeds = seeds
@@ -46,6 +54,8 @@ class Wave:
         self.spec, self._has_stops = scenario.spec, bool(scenario.stops)
         self._games = scenario.games(len(seeds))
         self._games.reset(rows, seeds, self.outcomes["side"])
+        if alone:
+            self._games.withdraw(rows, 1)
         self._final_states = self._games.states(rows)
         self.start_poses, self.scenery = self._games.poses(), self._games.scenery(self._final_states)
 
@@ -92,6 +102,7 @@ class Wave:
             won = self.outcomes["winner"][:, None] == np.arange(2)
             self.outcomes["metrics"][won & (self._games.presence(self._final_states) == Presence.PLAYING)] = np.nan
 
-    def fingerprint(self) -> bytes:
-        """What a match's digest covers of a finished wave: every final state, winner and ending."""
-        return self._final_states.tobytes() + self.outcomes["winner"].tobytes() + self.outcomes["ending"].tobytes()
+    def fingerprint(self, games: int | None = None) -> bytes:
+        """What a digest covers of a finished wave, or of its first `games`: every final state, winner and ending."""
+        parts = self._final_states, self.outcomes["winner"], self.outcomes["ending"]
+        return b"".join(part[:games].tobytes() for part in parts)

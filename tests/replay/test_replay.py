@@ -1,6 +1,6 @@
-import hashlib
 import os
 import struct
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -175,7 +175,7 @@ def test_forfeits_that_no_referee_would_give_do_not_verify(tmp_path):
         if wave.tick == 3:
             wave.end(np.array([0]), 1, scenario.endings.index("crash"))
     writer.end_wave()
-    writer.finish(hashlib.sha256(wave.fingerprint()).hexdigest())
+    writer.finish()
     writer.close()
     with pytest.raises(arena.ArenaError, match=r"game 1, .* does not fit the forfeits"):
         arena.verify_replay(tmp_path / "r")
@@ -264,3 +264,13 @@ def test_a_full_disk_is_an_error_and_leaves_no_replay(tmp_path):
     with pytest.raises(arena.ArenaError, match="No space left"):
         arena.play_match("volleyball", agents.jittery, agents.hover, replay=tmp_path / "match.replay")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("kept", [1, 12, 13, 15])
+def test_a_replay_of_a_matchs_first_games_is_that_of_a_match_of_so_many(tmp_path, kept):
+    """In waves of 11, so that the cut falls in the first wave, in the second, and at the end."""
+    sport, agents = Tug(image_width=300), [lambda obs: np.ones((len(obs), 2)), lambda obs: np.zeros((len(obs), 2))]
+    whole = play_local(replace(make_terms(15, tmp_path / "excerpt.replay", sport), replay_games=kept), agents)
+    play_local(make_terms(kept, tmp_path / "short.replay", sport), agents)
+    assert whole.games == 15
+    assert (tmp_path / "excerpt.replay").read_bytes() == (tmp_path / "short.replay").read_bytes()

@@ -58,3 +58,8 @@ def die_late(obs):
 def chatty(obs):
     print("thinking")
     return hover(obs)
+
+
+def pulling(force):
+    """For the example sport."""
+    return lambda obs: np.full((len(obs), 2), force)

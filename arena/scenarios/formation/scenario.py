@@ -1,6 +1,6 @@
 """Formation's settings, and the names and shapes of all that its games report."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from enum import IntEnum
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
@@ -95,6 +95,11 @@ class Formation(Scenario):
         {"preset": "base", "rules": "paper", "shape": "line", "team_size": 2},
         {"preset": "hard", "shape": "wedge", "team_size": 8, "damping": 0.25, "mode_switch": False},
     )
+    suites: ClassVar = {
+        "paper": [{"preset": name} for name in ("base", "medium", "hard")],
+        "all": [{"preset": name} for name in PRESETS],
+    }
+    headline_metrics: ClassVar = ("score", "arrival", "contact", "arrival_time", "shape_error")
     rulings: ClassVar = {ending.name.lower(): _MEANINGS[ending] for ending in Ending}
     events: ClassVar = tuple(event.name.lower() for event in Event)
     stops: ClassVar = frozenset({"arrival", "contact", "time_up"})
@@ -153,6 +158,9 @@ class Formation(Scenario):
     def scenery(self) -> tuple[Field, ...]:
         return (Field("target", (2,), "m", "Where each team's centre is to go."),)
 
+    def merit(self, metrics: Arrays) -> NDArray[np.floating]:
+        return metrics["score"]
+
     # Imported on use: reading a league file should not have to load the compiler.
 
     def games(self, capacity: int) -> "Games":
@@ -165,7 +173,7 @@ class Formation(Scenario):
 
         return TEAMS
 
-    def draw(self, poses: Arrays, scenery: Arrays) -> NDArray[np.uint8]:
+    def draw(self, poses: Arrays, scenery: Arrays, seats: Sequence[int] = (0, 1)) -> NDArray[np.uint8]:
         from arena.scenarios.formation.picture import draw_from_above
 
-        return draw_from_above(poses["position"], poses["obstacle_position"], scenery["target"], self.shape)
+        return draw_from_above(poses["position"], poses["obstacle_position"], scenery["target"], seats, self.shape)

@@ -1,6 +1,6 @@
 """Racing's settings, and the shapes that follow from them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from math import ceil, log2
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
@@ -59,6 +59,11 @@ class Racing(Scenario):
         {"track": "random_3", "contact": True, "level": 2, "randomize": True, "time_limit": 4},
         {"track": "slalom_3", "contact": True, "camera": True, "image_width": 96, "time_limit": 3},
     )
+    suites: ClassVar = {
+        "report": [{"track": name} for name in tracks.REPORT],
+        "all": [{"track": name} for name in tracks.MIXED],
+    }
+    headline_metrics: ClassVar = ("completion", "lap_time", "gate_speed", "crash_rate", "jerk")
     rulings: ClassVar = terms.RULINGS
     events: ClassVar = tuple(event.name.lower() for event in Event)
     stops: ClassVar = frozenset(event.name.lower() for event in Event if event >= Event.FINISH)
@@ -142,6 +147,9 @@ class Racing(Scenario):
             Field("gate_heading", (self.most_gates, 2), "", "The cosine and sine of its true yaw."),
         )
 
+    def merit(self, metrics: Arrays) -> NDArray[np.floating]:
+        return np.nan_to_num(1 / metrics["lap_time"])
+
     @property
     def match_games(self) -> int:
         return _CAMERA_GAMES if self.camera else super().match_games
@@ -162,7 +170,7 @@ class Racing(Scenario):
 
         return CAMERA_PILOTS if self.camera else PILOTS
 
-    def draw(self, poses: Arrays, scenery: Arrays) -> NDArray[np.uint8]:
+    def draw(self, poses: Arrays, scenery: Arrays, seats: Sequence[int] = (0, 1)) -> NDArray[np.uint8]:
         from arena.scenarios.racing.picture import draw
 
-        return draw(poses, scenery, self.gate_opening)
+        return draw(poses, scenery, seats, self.gate_opening)

@@ -18,10 +18,8 @@ MAX_CHOICES = 100  # tracks in one draw
 
 Choice: TypeAlias = str | dict[str, Any]  # a built-in track's name, or the content of a track file
 
-MIXED = (
-    *("straight_3", "straight_5", "straight_10", "slalom_3", "slalom_5", "random_5"),
-    *("random_10", "split_s", "alphapilot"),
-)
+REPORT = ("straight_3", "straight_5", "straight_10", "slalom_3", "slalom_5", "random_5")  # ICARUS's six
+MIXED = (*REPORT, "random_10", "split_s", "alphapilot")
 MIXED_RANDOM = ("random_3", "random_5", "random_10")
 
 _SPACING, _HEIGHT, _SWING = 5, 2, 1.5  # m

@@ -1,0 +1,126 @@
+"""From what a researcher lists (names, globs, functions, modules) to named contenders."""
+
+import glob
+import os
+import re
+import secrets
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TypeAlias
+
+from arena.errors import ArenaError
+from arena.player import Agent
+from arena.policies import AgentReference
+from arena.policies.checkpoint import as_agent
+from arena.policies.models.runtimes import SUFFIXES
+from arena.spec import Spec
+
+Listed: TypeAlias = str | os.PathLike[str] | Agent
+Agents: TypeAlias = Listed | Iterable[Listed] | Mapping[str, Listed]
+
+MAX_CONTENDERS = 2000
+_ATTRIBUTE = re.compile(r":[^\W\d]\w*$")
+
+
+@dataclass(frozen=True)
+class Contender:
+    name: str
+    source: AgentReference | Agent
+    version: str | None = None  # of a reference, None stands for the hash of its files
+    path: Path | None = None  # that it is named after
+
+    @property
+    def is_live(self) -> bool:
+        """An object of this process, which a worker cannot load."""
+        return not isinstance(self.source, AgentReference)
+
+
+def gather(agents: Agents, spec: Spec, loader: str | None = None) -> list[Contender]:
+    """In the order given, with the files of a glob in natural order. Those from files are not yet named."""
+    if isinstance(agents, Mapping):
+        return [
+            replace(_only(_expand(listed, spec, loader), name), name=str(name), path=None)
+            for name, listed in agents.items()
+        ]
+    single = isinstance(agents, str | os.PathLike) or callable(agents) or not isinstance(agents, Iterable)
+    return [each for listed in ([agents] if single else agents) for each in _expand(listed, spec, loader)]  # type: ignore[union-attr]
+
+
+def named(contenders: Iterable[Contender]) -> list[Contender]:
+    """Each once. Files are named by the shortest end of their paths, the same length for all, that tells them apart."""
+    unique = list({_identity(each): each for each in contenders}.values())
+    if len(unique) > MAX_CONTENDERS:
+        raise ArenaError(f"There are {len(unique):,} agents, and an evaluation takes at most {MAX_CONTENDERS:,}.")
+    paths = {each.path for each in unique if each.path}
+    depth = 1
+    while len({path.parts[-depth:] for path in paths}) < len(paths):
+        depth += 1
+    result = [replace(each, name=_file_name(each, depth)) if each.path else each for each in unique]
+    for name, count in Counter(each.name for each in result).items():
+        if count > 1:
+            raise ArenaError(f"{count} agents are called '{name}'. Pass a dictionary, with a name for each.")
+        if not name.strip() or not name.isprintable():
+            raise ArenaError(f"An agent's name must be printable and not blank, unlike {name!r}.")
+    return result
+
+
+def _expand(listed: object, spec: Spec, loader: str | None) -> list[Contender]:
+    if callable(listed):
+        name = getattr(listed, "__name__", type(listed).__name__)
+        try:
+            # Nothing shows whether an object acts as it did last time, so it never inherits results unasked.
+            return [Contender(name, as_agent(listed, spec), version=f"run-{secrets.token_hex(4)}")]
+        except ArenaError as error:
+            raise ArenaError(f"Cannot play the {name}: {error}") from None
+    if not isinstance(listed, str | os.PathLike):
+        raise ArenaError(f"An agent is a name, a path, a function, a class or a torch module, not {listed!r:.80}.")
+    text = os.fspath(listed)
+    attribute = match[0] if (match := _ATTRIBUTE.search(text)) and not Path(text).exists() else ""
+    if attribute and not text.removesuffix(attribute).endswith(".py"):
+        return [Contender(text, AgentReference(text))]
+    paths = _matching(text.removesuffix(attribute))
+    return [Contender(text, _reference(path, attribute, loader), path=path) for path in paths]
+
+
+def _matching(pattern: str) -> list[Path]:
+    pattern = os.path.expanduser(pattern)  # noqa: PTH111  # as text, since it may be a glob
+    found = [pattern] if Path(pattern).exists() else glob.glob(pattern, recursive=True)  # noqa: PTH207
+    if not found:
+        hint = f" A house agent is named house:{pattern}." if pattern.isidentifier() else ""
+        raise ArenaError(f"No file matches '{pattern}'.{hint}")
+    found.sort(key=lambda path: [int(part) if part.isdecimal() else part for part in re.split(r"(\d+)", path)])
+    return [Path(os.path.abspath(path)) for path in found]  # noqa: PTH100  # a link keeps its own name
+
+
+def _reference(path: Path, attribute: str, loader: str | None) -> AgentReference:
+    if attribute or path.suffix in (*SUFFIXES, ".py"):
+        return AgentReference(f"{path}{attribute}")
+    if loader is None:
+        raise ArenaError(
+            f"{path} is not an agent by itself. Name a function that makes one from a checkpoint's path, as in"
+            " --loader policy.py:load, or export it as a .pt2 or .onnx file."
+        )
+    if loader.startswith("house:") or not _ATTRIBUTE.search(loader):
+        raise ArenaError(f"A loader is named as file.py:function or package.module:function, not as '{loader}'.")
+    return AgentReference(loader, checkpoint=path)
+
+
+def _only(contenders: list[Contender], name: object) -> Contender:
+    if len(contenders) > 1:
+        raise ArenaError(f"The one name {name!r} is given to {len(contenders)} files. List a glob without a name.")
+    return contenders[0]
+
+
+def _identity(contender: Contender) -> object:
+    if contender.is_live:
+        return contender.name, contender.version
+    return contender.source if contender.path else (contender.name, contender.source)
+
+
+def _file_name(contender: Contender, depth: int) -> str:
+    assert contender.path is not None
+    assert isinstance(contender.source, AgentReference)
+    attribute = None if contender.source.checkpoint else _ATTRIBUTE.search(contender.source.text)
+    return Path(*contender.path.parts[-depth:]).as_posix() + (attribute[0] if attribute else "")

@@ -1,0 +1,103 @@
+"""Is a new agent better than the old one? Play until a test that may be watched all along says so."""
+
+import secrets
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena import defaults
+from arena.errors import ArenaError
+from arena.evaluation.budget import check_games, even
+from arena.evaluation.contenders import Listed, gather
+from arena.evaluation.host import Host
+from arena.match.terms import MAX_GAMES, Terms, seeded_key
+from arena.rating import sequential
+from arena.runner.loop import run_to_end
+from arena.scenarios import load_scenario
+
+_LONGEST_MATCH = 64  # times a sport's usual one
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Counts are the new agent's. They stop at the game that settled it, though its match was played to the end."""
+
+    verdict: str  # "better", "worse" or "undecided"
+    wins: int
+    draws: int
+    losses: int
+    low: float  # the share of decisive games that it wins lies between these, however long one watches
+    high: float
+    alpha: float
+    seed: int
+
+    @property
+    def games(self) -> int:
+        return self.wins + self.draws + self.losses
+
+    def __str__(self) -> str:
+        return (
+            f"{self.verdict}: won {self.wins}, drew {self.draws} and lost {self.losses} of {self.games} games. "
+            f"It wins {self.low:.1%} to {self.high:.1%} of decisive games, with {100 * (1 - self.alpha):g}% confidence."
+        )
+
+
+def gate(
+    scenario: str,
+    new: Listed,
+    old: Listed,
+    *,
+    alpha: float = defaults.GATE_ALPHA,
+    games: int = defaults.GATE_GAMES,
+    settings: Mapping[str, Any] | None = None,
+    loader: str | None = None,
+    seed: int | None = None,
+    workers: int | None = None,
+    hang_seconds: float = defaults.HANG_SECONDS,
+    progress: Callable[[Verdict], None] = lambda verdict: None,
+) -> Verdict:
+    """Play until `new` is shown to be better or worse than `old`, or for at most `games` games.
+
+    Between equals, the chance of any verdict but "undecided" is at most `alpha`. The agents and the other arguments
+    are as for `Population`, except that the seed is fresh unless it is given.
+    """
+    sport, limit = load_scenario(scenario, settings, folder=Path.cwd()), even(check_games(games, MAX_GAMES))
+    if not (isinstance(alpha, Real) and 0 < alpha < 1):
+        raise ArenaError(f"`alpha` is a chance of error between 0 and 1, such as 0.05, not {alpha!r}.")
+    contenders = gather({"the new agent": new, "the old agent": old}, sport.spec, loader)
+    key = secrets.randbelow(10**9) if seed is None else seed
+
+    async def play() -> Verdict:
+        winners = np.empty(0, np.uint8)
+        async with Host(contenders, workers, hang_seconds) as host:
+            first, second = await host.enter(contenders, sport)
+            while True:
+                # Matches double, so that a clear case is quick and a close one is batched well.
+                size = min(max(len(winners), 2 * sport.match_games), _LONGEST_MATCH * sport.match_games)
+                size = min(size, limit - len(winners))
+                terms = Terms(sport, (first.entrant, second.entrant), size, seeded_key(key, len(winners)), strict=True)
+                result = await host.play(terms, (first.agent, second.agent))
+                winners = np.concatenate([winners, result.outcomes["winner"]])
+                verdict = _judge(winners, float(alpha), key)
+                progress(verdict)
+                if verdict.verdict != "undecided" or len(winners) == limit:
+                    return verdict
+
+    return run_to_end(play())
+
+
+def _judge(winners: NDArray[np.uint8], alpha: float, seed: int) -> Verdict:
+    """Looks after every second game, when each agent has had each side equally often."""
+    wins, losses = (np.cumsum(winners == seat)[1::2] for seat in range(2))
+    verdicts = sequential.verdict(wins, losses, alpha)
+    look = int(np.argmax(verdicts != 0)) if verdicts.any() else len(verdicts) - 1
+    won, lost = int(wins[look]), int(losses[look])
+    low, high = map(float, sequential.confidence_sequence(won, lost, alpha))
+    return Verdict(
+        sequential.Verdict(verdicts[look]).name.lower(), won, 2 * (look + 1) - won - lost, lost, low, high, alpha, seed
+    )

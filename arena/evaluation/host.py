@@ -1,0 +1,98 @@
+"""Where an evaluation's matches are played: in workers, or here if some agent is an object of this process."""
+
+import asyncio
+import hashlib
+import os
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError
+from dataclasses import dataclass
+from numbers import Integral
+from typing import NamedTuple, Self, TypeVar
+
+from arena.errors import ArenaError
+from arena.evaluation.contenders import Contender
+from arena.match.local import Watch
+from arena.match.result import MatchResult
+from arena.match.terms import Terms
+from arena.outcome import Entrant
+from arena.player import Agent
+from arena.policies import AgentReference
+from arena.runner.host import pin, play_in_worker
+from arena.runner.jobs import Contestant, LoadJob, MatchJob
+from arena.runner.worker import Pool
+from arena.scenarios import Scenario
+
+Value = TypeVar("Value")
+
+
+class Entered(NamedTuple):
+    """A contender whose version is known."""
+
+    entrant: Entrant
+    agent: Contestant
+    follows_files: bool  # its version is a hash of them, so it is the same entrant under any name
+
+
+@dataclass(frozen=True)
+class _LiveAgent:
+    agent: Agent
+    version: str
+
+    def load(self, scenario: Scenario, seat: int, watch: Watch) -> Agent:
+        return self.agent
+
+
+class Host:
+    """`workers` is how many matches are played at once, by default the cores. With 0 they are played here."""
+
+    def __init__(self, contenders: Sequence[Contender], workers: int | None, hang_seconds: float) -> None:
+        if workers is not None and not (isinstance(workers, Integral) and workers >= 0):
+            raise ArenaError(f"`workers` should be a whole number, or 0 to play in this process, not {workers!r}.")
+        self._is_here = workers == 0 or any(each.is_live for each in contenders)
+        self.workers = 1 if self._is_here else workers or os.cpu_count() or 1
+        self._pool, self._leaving = Pool(hang_seconds), threading.Event()
+
+    async def __aenter__(self) -> Self:
+        await self._pool.__aenter__()
+        return self
+
+    async def __aexit__(self, *failure: object) -> None:
+        self._leaving.set()
+        await self._pool.__aexit__(*failure)
+
+    async def enter(self, contenders: Sequence[Contender], scenario: Scenario) -> list[Entered]:
+        """Raises ArenaError for one that does not load."""
+        entered: list[Entered] = []
+        for first in range(0, len(contenders), self.workers):
+            batch = (self._enter(each, scenario) for each in contenders[first : first + self.workers])
+            for result in await asyncio.gather(*batch, return_exceptions=True):
+                if isinstance(result, BaseException):
+                    raise result
+                entered.append(result)
+        return entered
+
+    async def play(self, terms: Terms, agents: Sequence[Contestant]) -> MatchResult:
+        if self._is_here:
+            return await self._run_here(MatchJob(terms, agents).run)
+        return await play_in_worker(self._pool, terms, agents)
+
+    async def _enter(self, contender: Contender, scenario: Scenario) -> Entered:
+        name, source, version = contender.name, contender.source, contender.version
+        if not isinstance(source, AgentReference):
+            assert version is not None
+            return Entered(Entrant(name, version), _LiveAgent(source, version), follows_files=False)
+        agent = await (
+            self._run_here(LoadJob(source, scenario).run) if self._is_here else pin(self._pool, source, scenario)
+        )
+        # Two functions of one file have the same files, and so do two house agents.
+        role = source.text.rpartition(":")[2] if source.text.rpartition(":")[2].isidentifier() else ""
+        hashed = hashlib.sha256(f"{role} {agent.version}".encode()).hexdigest()[:10]
+        return Entered(Entrant(name, version or hashed), agent, follows_files=version is None)
+
+    async def _run_here(self, job: Callable[[Watch], Value]) -> Value:
+        def watch(call: int, seat: int) -> None:
+            if self._leaving.is_set():  # a thread cannot be ended, but it can be asked on every tick
+                raise CancelledError
+
+        return await asyncio.to_thread(job, watch)

@@ -1,0 +1,74 @@
+"""A bare torch module as an agent. It takes and returns what a model file does."""
+
+import inspect
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import torch
+from torch import nn
+from torch.utils import _pytree as pytree
+
+from arena.errors import ArenaError
+from arena.player import Agent, preserved_randomness
+from arena.policies.export import frozen_copy
+from arena.policies.models.inputs import STATE, input_for
+from arena.policies.models.policy import ModelPolicy
+from arena.policies.models.session import Arrays, Input, describe
+from arena.spec import MatchInfo, Observation, Spec
+
+
+def module_agent(module: nn.Module, spec: Spec) -> Agent:
+    """Plays a copy, in eval mode and on the module's device. Raises ArenaError if it does not fit the spec.
+
+    A module does not declare the width of its input, so a team's state is tried, and then one drone's view.
+    """
+    module = frozen_copy(module)
+    required = [each for each in inspect.signature(module.forward).parameters.values() if each.default is each.empty]
+    if required and "Observation" in str(required[0].annotation):
+        return partial(_call, module)
+    failures = []
+    for inputs in _ways_to_call([each.name for each in required], spec):
+        session = _Session(module, inputs)
+        try:
+            with preserved_randomness():
+                ModelPolicy(session, spec)
+        except ArenaError as error:
+            failures.append(f"Given {', '.join(describe(each.shape) for each in inputs)}: {error.__cause__ or error}")
+        else:
+            return partial(_ModuleAgent, session)
+    raise ArenaError("\n".join(["the module takes neither a team's state nor one drone's view.", *failures]))
+
+
+def _ways_to_call(parameters: Sequence[str], spec: Spec) -> Iterator[list[Input]]:
+    others = [name for name in parameters if name not in spec.shapes]
+    if len(others) > 1:
+        raise ArenaError(
+            f"the module's argument '{others[1]}' is not a field of the observation. If it is hidden state, export the"
+            " module with arena.policies.export.export_model, or wrap it in a policy class."
+        )
+    for width in (spec.state_size, spec.state_size + spec.drones):
+        yield [Input(STATE, (None, width)) if name in others else input_for(name, spec) for name in parameters]
+
+
+class _Session:
+    def __init__(self, module: nn.Module, inputs: Sequence[Input]) -> None:
+        self.inputs, self._module = inputs, module
+        self._device = next(module.parameters(), torch.empty(0)).device
+
+    def run(self, arrays: Arrays) -> Arrays:
+        outputs = _call(self._module, *(torch.tensor(array, device=self._device) for array in arrays))
+        return [each.cpu().numpy() for each in pytree.tree_leaves(outputs) if isinstance(each, torch.Tensor)]
+
+
+class _ModuleAgent:
+    def __init__(self, session: _Session, info: MatchInfo) -> None:
+        self._policy = ModelPolicy(session, info.spec)
+
+    def __call__(self, observation: Observation) -> object:
+        return self._policy(observation)
+
+
+@torch.inference_mode()
+def _call(module: nn.Module, *arguments: Any) -> Any:
+    return module(*arguments)
