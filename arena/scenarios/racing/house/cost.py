@@ -38,7 +38,8 @@ def cost(desk: Block, values: Values, slopes: Values, gates: Block, task: Task) 
         pull_back(desk, slopes, leg, duration, duration + straining - haste)
         if desk.route[leg].real:
             penalty += _crossing(values, slopes, leg * LEG_VECTORS, desk.route[leg], task)
-        total, excess, start = total + duration + penalty, excess + (penalty if leg < 2 else ZERO), end
+        excess += penalty if leg < 2 + task.legs - task.gates else ZERO
+        total, start = total + duration + penalty, end
     if task.exit_speed:
         total += _exit(slopes, (task.legs - 1) * LEG_VECTORS, desk.route[task.legs - 1], start, task)
     return total, excess

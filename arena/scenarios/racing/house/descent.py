@@ -22,8 +22,8 @@ _PROBES = (3, 6, 9, 12, 15)  # samples
 
 
 @subroutine
-def descend(desk: Block, gates: Block, task: Task, tries: int) -> f32:
-    """Improve the desk's `values` in at most so many tries, and return what they then cost."""
+def descend(desk: Block, gates: Block, task: Task, tries: int) -> None:
+    """Improve the desk's `values` in at most so many tries, and note their `excess`."""
     size = task.legs * LEG_SIZE
     least, desk.excess = cost(desk, desk.values, desk.slopes, gates, task)
     _first_estimate(desk, task)
@@ -43,7 +43,6 @@ def descend(desk: Block, gates: Block, task: Task, tries: int) -> f32:
             slope = _dot(desk.way, desk.slopes)
         else:  # to the bottom of the parabola that fits
             step *= greater(HALF * slope * step / (slope * step + least - found), _SHORTEST_RETRY)
-    return least
 
 
 @subroutine

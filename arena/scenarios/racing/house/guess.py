@@ -40,6 +40,8 @@ def guess_leg(desk: Block, leg: int, start: Motion, task: Task) -> None:
     duration = clip(TWO * distance / (speed + arrival), TWO * SHORTEST_LEG, dash)
     astray = norm(way - (HALF * duration) * (start.velocity + arrival * normal))
     duration += bend * root(f32(3) * astray / task.thrust)
+    if distance < _RUN_UP:  # as on a circuit of one gate: there is no way to go, but it must turn back twice
+        duration = greater(duration, bend * bend * TWO * (_TILTING + (speed + arrival) / task.thrust))
     write(desk.values, leg * LEG_VECTORS + CROSSING, Vec3(duration, ZERO, ZERO))
     write(desk.values, leg * LEG_VECTORS + VELOCITY, arrival * normal)
 

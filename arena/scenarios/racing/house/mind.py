@@ -33,7 +33,7 @@ PLAN = np.dtype(
         ("values", "f4", (PLAN_SIZE,)),
         ("pieces", PIECE, (1 + LEGS,)),  # the way to its start, then its legs
         ("clock", "f4"),  # s since its first leg began, and negative before
-        ("excess", "f4"),  # how badly its first two legs break the limits, in s of penalty
+        ("excess", "f4"),  # how badly it breaks the limits up to its second gate, in s of penalty
         ("aim", "f4", (3,)),  # where its first gate was thought to be
         ("lane", "f4"),  # that it was made for
         ("heard", "i4"),  # of how many of the race's gates it has taken account

@@ -153,9 +153,11 @@ def _renew(desk: Block, mind: Block, build: Build, rules: Rules, may_split: bool
         elif may_split and not detour and desk.values[0] > _LONG_LEG:
             task = _task(mind, 1, build, rules)
             split_first_leg(desk, task)
-        found = descend(desk, mind.gates, task, _TRIES if kept else 2 * _TRIES)
-        if found < least or not attempt:
-            least = found
+        descend(desk, mind.gates, task, _TRIES if kept else 2 * _TRIES)
+        # Their costs cannot be compared, since a waypoint may have taken the place of the last gate.
+        badness = TWO * desk.excess + desk.values[0] + (desk.values[LEG_SIZE] if task.legs > task.gates else ZERO)
+        if badness < least or not attempt:
+            least = badness
             _adopt(desk, plan, task)
         if plan.excess < _UNFLYABLE:
             break
