@@ -4,6 +4,6 @@
 """
 
 from arena.envs.batch import BatchEnv
-from arena.envs.step import Episodes, Step
+from arena.envs.step import Episodes, Results, Step
 
-__all__ = ["BatchEnv", "Episodes", "Step"]
+__all__ = ["BatchEnv", "Episodes", "Results", "Step"]

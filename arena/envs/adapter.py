@@ -7,7 +7,7 @@ from typing import Any
 
 from arena.envs.step import Episodes
 from arena.errors import ArenaError
-from arena.spec import Spec
+from arena.scenarios import Scenario
 
 RENDER_MODES = ["rgb_array"]
 
@@ -22,10 +22,11 @@ def gym_extra() -> Iterator[None]:
         raise ModuleNotFoundError(advice, name=error.name) from None
 
 
-def render_metadata(spec: Spec, render_mode: str | None) -> dict[str, Any]:
+def render_metadata(scenario: Scenario, render_mode: str | None) -> dict[str, Any]:
     if render_mode not in (None, *RENDER_MODES):
         raise ArenaError(f"`render_mode` should be 'rgb_array' or None, not {render_mode!r}.")
-    return {"render_modes": RENDER_MODES, "render_fps": round(1 / spec.tick_seconds)}
+    modes = [] if type(scenario).draw is Scenario.draw else RENDER_MODES
+    return {"render_modes": modes, "render_fps": max(1, round(1 / scenario.spec.tick_seconds))}
 
 
 def episode_info(episodes: Episodes, index: int) -> dict[str, Any]:

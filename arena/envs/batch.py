@@ -1,10 +1,10 @@
 """Many games at once, for training. Every other environment is a thin layer over this one."""
 
+import inspect
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from numbers import Integral
-from pathlib import Path
 from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
@@ -13,16 +13,18 @@ from numpy.typing import ArrayLike, NDArray
 from arena.envs.dealer import Dealer, Starts
 from arena.envs.film import Film
 from arena.envs.ledger import Ledger
-from arena.envs.opponents import Opponent, Opposition, read_actions
+from arena.envs.opponents import AgentOrName, Guest, Opposition, read_actions
+from arena.envs.options import chosen_scenario, is_whole, refuse_strays, require
 from arena.envs.rows import chosen_games, take
+from arena.envs.stand_in import StandIn
 from arena.envs.step import Episodes, Step
 from arena.errors import ArenaError
 from arena.match.terms import MAX_GAMES, Terms, secret_key, seeded_key
-from arena.outcome import Entrant
+from arena.outcome import Entrant, Events
 from arena.physics.lanes import Rows
-from arena.player import Agent
-from arena.scenarios import Scenario, load_scenario
-from arena.scenarios.games import Games, States
+from arena.player import Policy
+from arena.scenarios import Scenario
+from arena.scenarios.games import Games, Presence, States
 from arena.spec import MatchInfo, Observation
 
 Autoreset: TypeAlias = Literal["same_step", "next_step", "disabled"]
@@ -52,7 +54,7 @@ class BatchEnv:
         scenario: str | Scenario,
         games: int = 1,
         *,
-        opponent: str | Agent | None = None,
+        opponent: AgentOrName | None = None,
         seats: int = 1,
         settings: Mapping[str, Any] | None = None,
         weights: Mapping[str, float] | None = None,
@@ -60,16 +62,17 @@ class BatchEnv:
         side: int | None = None,
         max_ticks: int | None = None,
         autoreset: Autoreset = "same_step",
+        **strays: object,
     ) -> None:
-        if isinstance(scenario, Scenario) and settings:
-            raise ArenaError("A Scenario has its settings already. Give `settings` only with a sport's name.")
-        sport = scenario if isinstance(scenario, Scenario) else load_scenario(scenario, settings, folder=Path.cwd())
-        _require("games", games, _is_whole(games, 1, MAX_GAMES), f"from 1 to {MAX_GAMES:,}")
-        _require("seats", seats, _is_whole(seats, 1, 2), "1 or 2")
-        _require("side", side, side is None or _is_whole(side, 0, 1), "0, 1 or None")
-        _require("max_ticks", max_ticks, max_ticks is None or _is_whole(max_ticks, 1, 2**31 - 1), "1 or more, or None")
-        _require("autoreset", autoreset, autoreset in get_args(Autoreset), f"one of {get_args(Autoreset)}")
-        _require("weights", weights, isinstance(weights, Mapping | None), "a dictionary by the terms' names")
+        sport = chosen_scenario(scenario, settings)
+        if strays:
+            refuse_strays(strays, sport, list(inspect.signature(BatchEnv).parameters)[1:-1])
+        require("games", games, is_whole(games, 1, MAX_GAMES), f"from 1 to {MAX_GAMES:,}")
+        require("seats", seats, is_whole(seats, 1, 2), "1 or 2")
+        require("side", side, side is None or is_whole(side, 0, 1), "0, 1 or None")
+        require("max_ticks", max_ticks, max_ticks is None or is_whole(max_ticks, 1, 2**31 - 1), "1 or more, or None")
+        require("autoreset", autoreset, autoreset in get_args(Autoreset), f"one of {get_args(Autoreset)}")
+        require("weights", weights, isinstance(weights, Mapping | None), "a dictionary by the terms' names")
         if seats == 1 and opponent is None and not sport.stops:
             raise ArenaError(f"{sport.name} needs two seats. Give an opponent, such as 'house:rookie', or seats=2.")
 
@@ -84,6 +87,8 @@ class BatchEnv:
         self._film = Film(sport)
         self._ids = np.arange(self.rows, dtype=np.int32)
         self._term_names = tuple(sport.reward_terms)
+        # A lone learner that stops first leaves its game undecided, so those that it sees decided are no fair sample.
+        self._reported_rulings = () if sport.stops and seats == 1 else tuple(sport.rulings)
         self._actions = np.zeros((2, self.games, *self.spec.action_shape), np.int16)
         self._begin_match(secret_key())
         self._started = False
@@ -94,12 +99,17 @@ class BatchEnv:
     @property
     def info(self) -> MatchInfo:
         """What to build a class policy with, to play every row. Its seed changes with that of `reset`."""
-        return replace(self._terms.info(0), games=self.rows)
+        return self._seat_info(0)
 
     @property
     def active(self) -> NDArray[np.bool_]:
-        """[rows]: whose episode is under way. Other rows' observations mean nothing, and their actions do nothing."""
+        """[rows]: whose episode is under way. The other rows' actions do nothing, and need not be finite."""
         return self._ledger.playing
+
+    @property
+    def over(self) -> NDArray[np.bool_]:
+        """[games]: those in which no learner plays any more. Each stands as it ended until the next begins."""
+        return ~self._ledger.live
 
     def reset(self, seed: int | None = None) -> Observation:
         """Begin a new game in every row.
@@ -107,7 +117,7 @@ class BatchEnv:
         A seed starts the run afresh, with the games of `arena.play_match` for that seed and the opponents built anew.
         """
         if seed is not None:
-            _require("seed", seed, isinstance(seed, Integral), "a whole number or None")
+            require("seed", seed, isinstance(seed, Integral), "a whole number or None")
             self._begin_match(seeded_key(seed))
         self._started = True
         self._begin(np.arange(self.games))
@@ -121,25 +131,21 @@ class BatchEnv:
         """
         self._require_games()
         ledger = self._ledger
-        read_actions(actions, self._actions[: self.seats].reshape(self.rows, *self.spec.action_shape), "The")
-        over = _NO_ROWS if self._autoreset == "same_step" else (~ledger.live).nonzero()[0]
+        own_actions = self._actions[: self.seats].reshape(self.rows, *self.spec.action_shape)
+        read_actions(actions, own_actions, "The", lambda rows: ledger.playing[rows])
+        over = _NO_ROWS if self._autoreset == "same_step" else self.over.nonzero()[0]
         if self._opposition:
             view = Observation(self.spec, self._opposition.ids, ledger.ticks.copy(), *self._games.observe(1))
-            self._opposition.play(view, ledger.live if len(over) else None, self._actions[1])
-        if len(over):
-            self._idle(over)
-        events = self._games.step(self._actions)
-        if len(over):
-            events = events.compress(ledger.live[events["game"]])
-        terms = self._games.rewards()
+            self._opposition.play(view, ledger.live if len(over) else None, self._actions[1], self._opponent_plays)
+        events, terms = self._play(over)
         entry = ledger.enter(events, terms)
         if len(over) and self._autoreset == "next_step":
             self._begin(over)
         obs, ended = self.observe(), (entry.terminated | entry.truncated).nonzero()[0]
         episodes = self._episodes(obs, ended) if len(ended) else self._no_episodes
         if len(ended) and self._autoreset == "same_step":
-            obs = self._replace(obs, (~ledger.live).nonzero()[0])
-        return Step(obs, *entry, episodes, events, self._term_names, terms[:, : self.seats])
+            obs = self._replace(obs, self.over.nonzero()[0])
+        return Step(obs, *entry, episodes, events, self._term_names, terms[:, : self.seats], self._reported_rulings)
 
     def observe(self) -> Observation:
         """What the last call of `reset`, `restart` or `step` returned, in new arrays."""
@@ -151,6 +157,14 @@ class BatchEnv:
         """Each learning seat's rows of an observation of all rows, with the ids that a match would give them."""
         parts = [take(obs, seat * self.games + np.arange(self.games)) for seat in range(self.seats)]
         return [replace(part, games=part.games % self.games) for part in parts]
+
+    def policy(self, agent: AgentOrName, seat: int = 0) -> Policy:
+        """This agent as a function from observations to actions, to play the learner's part. Call it once a tick.
+
+        It follows the seed of `reset`, as the agent in this `seat` of a match would.
+        """
+        require("seat", seat, is_whole(seat, 0, self.seats - 1), "a seat that learns")
+        return StandIn(Guest(agent, self.scenario), partial(self._seat_info, seat))
 
     def restart(self, games: ArrayLike, states: States | None = None) -> Observation:
         """Abandon these games, given by number or by a mask, and begin the next in their rows, from `states` if given.
@@ -177,12 +191,12 @@ class BatchEnv:
         """
         self._dealer.set_starts(starts)
 
-    def set_opponent(self, opponent: str | Agent, games: ArrayLike | None = None) -> None:
+    def set_opponent(self, opponent: AgentOrName, games: ArrayLike | None = None) -> None:
         """Have this agent play seat 1 in these games' rows, or in all, from the next game in each."""
         if self.seats == 2 or self._alone:
             raise ArenaError("Only an environment that is made with one seat and an opponent can be given an opponent.")
         rows = chosen_games(games, self.games)
-        self._opposition.assign(Opponent(opponent, self.scenario), rows)
+        self._opposition.assign(Guest(opponent, self.scenario), rows)
 
     def render(self, games: ArrayLike | None = 0) -> list[NDArray[np.uint8]]:
         """An RGB picture of each of these games, or of all. Trails pass through a game's earlier pictures."""
@@ -192,12 +206,11 @@ class BatchEnv:
     def __getstate__(self) -> dict[str, Any]:
         """A `Games` holds views of its own memory, which a copy would pull apart, so its states travel instead."""
         kept = {name: value for name, value in vars(self).items() if name not in ("_spare", "_no_episodes")}
-        return kept | {"_games": self._games.states(np.flatnonzero(self._ledger.live))}
+        return kept | {"_games": self._games.states(np.arange(self.games))}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _games=state["scenario"].games(state["games"]))
-        self._idle(np.arange(self.games))
-        self._games.restore(np.flatnonzero(self._ledger.live), state["_games"])
+        self._games.put_back(np.arange(self.games), state["_games"])
 
     @cached_property
     def _spare(self) -> Games:
@@ -208,14 +221,28 @@ class BatchEnv:
     def _no_episodes(self) -> Episodes:
         return self._episodes(self.observe(), _NO_ROWS)
 
-    def _idle(self, games: Rows) -> None:
-        """Kernels cannot go on from a ruling, so a row whose game is over is given one that nobody is told of."""
-        self._games.reset(games, np.zeros(len(games), np.uint64), np.zeros(len(games), np.uint8))
+    def _play(self, over: Rows) -> tuple[Events, NDArray[np.float32]]:
+        """Kernels cannot go on from a ruling, so for the tick a game that is over lends its row to a dummy."""
+        if not len(over):
+            return self._games.step(self._actions), self._games.rewards()
+        ends = self._games.states(over) if self._autoreset == "disabled" else None  # or else the next game follows
+        self._games.reset(over, np.zeros(len(over), np.uint64), np.zeros(len(over), np.uint8))
+        events, terms = self._games.step(self._actions), self._games.rewards()
+        if ends is not None:
+            self._games.put_back(over, ends)
+        return events.compress(self._ledger.live[events["game"]]), terms
+
+    def _opponent_plays(self, games: Rows) -> NDArray[np.bool_]:
+        return np.asarray(self._games.presence(self._games.states(games))[:, 1] == Presence.PLAYING)
+
+    def _seat_info(self, seat: int) -> MatchInfo:
+        return self._infos[seat]
 
     def _begin_match(self, key: bytes) -> None:
-        self._terms = Terms(self.scenario, _ENTRANTS, self.games, key)
-        self._dealer.begin_match(self._terms)
-        self._opposition.begin_match(self._terms.info(1))
+        terms = Terms(self.scenario, _ENTRANTS, self.games, key)
+        self._infos = [replace(terms.info(seat), games=self.rows) for seat in range(self.seats)]
+        self._dealer.begin_match(terms)
+        self._opposition.begin_match(terms.info(1))
 
     def _begin(self, games: Rows, states: States | None = None) -> None:
         self._ledger.open(games)
@@ -247,19 +274,11 @@ class BatchEnv:
             values = self._games.metrics(states)[np.arange(len(rows)), seats]
             return dict(zip(self.scenario.metrics, values.T, strict=True))
 
-        scores = np.full(len(rows), np.nan, np.float32) if self._alone else ledger.scores[rows]
+        # With stops only the seat that stops last could be told its score, and in a race that is the loser.
+        scores = np.full(len(rows), np.nan, np.float32) if self.scenario.stops else ledger.scores[rows]
         truncated, endings = ledger.truncations[ledger.endings[rows]], ledger.ending_names[ledger.endings[rows]]
         return Episodes(rows, final, truncated, endings, scores, final.tick, ledger.returns[rows], states, measure)
 
     def _require_games(self) -> None:
         if not self._started:
             raise ArenaError("There are no games yet. Call reset() first.")
-
-
-def _is_whole(value: object, least: int, most: int) -> bool:
-    return isinstance(value, Integral) and not isinstance(value, bool) and least <= int(value) <= most
-
-
-def _require(name: str, value: object, holds: bool, rule: str) -> None:
-    if not holds:
-        raise ArenaError(f"`{name}` should be {rule}, not {value!r:.80}.")

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from arena.physics.lanes import Rows
 from arena.scenarios import Scenario
-from arena.scenarios.games import Games
+from arena.scenarios.games import Games, Presence
 from arena.scenarios.scenario import unpack
 
 
@@ -23,9 +23,10 @@ class Film:
                 self._poses.pop(row, None)
 
     def shoot(self, games: Games, rows: Rows, ticks: NDArray[np.int32]) -> Iterator[NDArray[np.uint8]]:
-        sport, poses = self._scenario, games.poses()
-        for row, scenery in zip(rows.tolist(), games.scenery(games.states(rows)), strict=True):
+        sport, poses, states = self._scenario, games.poses(), games.states(rows)
+        for row, scenery, presence in zip(rows.tolist(), games.scenery(states), games.presence(states), strict=True):
             history = self._poses.setdefault(row, {})
             history[int(ticks[row])] = poses[row].copy()
             still = {name: values[0] for name, values in unpack(sport.scenery, scenery[None]).items()}
-            yield sport.draw(unpack(sport.poses, np.array(list(history.values()))), still)
+            seats = np.flatnonzero(presence != Presence.WITHDRAWN).tolist()
+            yield sport.draw(unpack(sport.poses, np.array(list(history.values()))), still, seats)

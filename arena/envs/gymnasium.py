@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from arena.envs.adapter import RENDER_MODES, episode_info, gym_extra, render_metadata
 from arena.envs.batch import BatchEnv
+from arena.envs.options import fix_option, require
 from arena.envs.spaces import Arrays, action_space, as_arrays, observation_space, unflatten
 from arena.envs.step import Episodes
 from arena.errors import ArenaError
@@ -22,6 +23,10 @@ with gym_extra():
     from gymnasium.vector.utils import batch_space
 
 _DEFAULT_OPPONENT = "house:rookie"
+_ONE_SEAT = "Gymnasium has one agent. Train both seats with BatchEnv or arena.envs.pettingzoo"
+_MODES: dict[object, AutoresetMode] = {
+    key: mode for mode in AutoresetMode for key in (mode, mode.value, mode.name.lower())
+}
 
 
 class ArenaEnv(gymnasium.Env[Arrays, NDArray[np.float32]]):
@@ -30,8 +35,12 @@ class ArenaEnv(gymnasium.Env[Arrays, NDArray[np.float32]]):
     metadata = {"render_modes": RENDER_MODES}  # noqa: RUF012 (`gymnasium.make` reads it from the class)
 
     def __init__(self, scenario: str | Scenario, render_mode: str | None = None, **options: Any) -> None:
-        self.batch = BatchEnv(scenario, games=1, seats=1, autoreset="disabled", **options)
-        self.render_mode, self.metadata = render_mode, render_metadata(self.batch.spec, render_mode)
+        fix_option(options, "games", 1, "an Env is one game. Use gymnasium.make_vec for more")
+        fix_option(options, "seats", 1, _ONE_SEAT)
+        fix_option(options, "autoreset", "disabled", "an Env waits for reset(). Use gymnasium.make_vec, which need not")
+        self.batch = BatchEnv(scenario, **options)
+        self.sport_spec = self.batch.spec  # for an export, which may have to ask another process for it
+        self.render_mode, self.metadata = render_mode, render_metadata(self.batch.scenario, render_mode)
         self.observation_space = observation_space(self.batch.spec)
         self.action_space = action_space(self.batch.spec)
         self._action_shape = (prod(self.batch.spec.action_shape),)
@@ -56,22 +65,24 @@ class ArenaEnv(gymnasium.Env[Arrays, NDArray[np.float32]]):
 
 
 class ArenaVectorEnv(VectorEnv[Arrays, NDArray[np.float32], NDArray[Any]]):
-    """`num_envs` of `ArenaEnv` in one `BatchEnv`, in any of Gymnasium's autoreset modes."""
+    """`num_envs` of `ArenaEnv` in one `BatchEnv`, in any of Gymnasium's autoreset modes: next-step by default."""
 
     def __init__(
         self,
         scenario: str | Scenario,
         num_envs: int = 1,
         render_mode: str | None = None,
-        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        autoreset_mode: AutoresetMode | str | None = None,
         **options: Any,
     ) -> None:
-        mode = AutoresetMode(autoreset_mode)
+        mode = _autoreset_mode(autoreset_mode, options.pop("autoreset", None))
+        fix_option(options, "games", num_envs, f"`num_envs` gives their number, and is {num_envs}")
+        fix_option(options, "seats", 1, _ONE_SEAT)
         options.setdefault("max_ticks", options.pop("max_episode_steps", None))  # as `gymnasium.make` calls it
         options["autoreset"] = mode.name.lower()
-        self.batch = BatchEnv(scenario, games=num_envs, seats=1, **options)
+        self.batch = BatchEnv(scenario, **options)
         self.num_envs, self.render_mode = num_envs, render_mode
-        self.metadata = render_metadata(self.batch.spec, render_mode) | {"autoreset_mode": mode}
+        self.metadata = render_metadata(self.batch.scenario, render_mode) | {"autoreset_mode": mode}
         self.single_observation_space = observation_space(self.batch.spec)
         self.single_action_space = action_space(self.batch.spec)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
@@ -110,6 +121,18 @@ class ArenaVectorEnv(VectorEnv[Arrays, NDArray[np.float32], NDArray[Any]]):
             finals = (as_arrays(episodes.observation, index) for index in range(len(episodes)))
             values = {"final_obs": np.fromiter(finals, object, len(episodes)), "final_info": values}
         return _spread(values, episodes.rows, self.num_envs)
+
+
+def _autoreset_mode(autoreset_mode: object, autoreset: object) -> AutoresetMode:
+    """Gymnasium's option and `BatchEnv`'s mean the same, and either takes the other's values."""
+    modes = set()
+    for name, value in (("autoreset_mode", autoreset_mode), ("autoreset", autoreset)):
+        if value is not None:
+            require(name, value, value in list(_MODES), "an AutoresetMode, 'next_step', 'same_step' or 'disabled'")
+            modes.add(_MODES[value])
+    if len(modes) > 1:
+        raise ArenaError("`autoreset` and `autoreset_mode` are the same option, and they disagree. Give one.")
+    return modes.pop() if modes else AutoresetMode.NEXT_STEP
 
 
 def _spread(values: Mapping[str, Any], rows: Rows, count: int) -> dict[str, Any]:

@@ -1,8 +1,11 @@
-"""The agents that play seat 1 against a learner."""
+"""Agents in an environment, and those that play seat 1 against a learner."""
 
 import math
+import os
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,34 +15,61 @@ from arena.errors import ArenaError
 from arena.physics.lanes import Rows
 from arena.player import Agent, Luck, Policy, as_actions, build, preserved_randomness
 from arena.policies import AgentReference
+from arena.policies.checkpoint import as_agent
+from arena.policies.models.runtimes import SUFFIXES
 from arena.scenarios import Scenario
 from arena.scenarios.games import quantize
 from arena.spec import MatchInfo, Observation
 
+AgentOrName: TypeAlias = str | os.PathLike[str] | Agent
+IsPlaying: TypeAlias = Callable[[Rows], NDArray[np.bool_]]
+
 _LEAST_IDS = 4096
 
 
-def read_actions(answer: Any, out: NDArray[np.int16], whose: str) -> None:
+def read_actions(answer: Any, out: NDArray[np.int16], whose: str, is_playing: IsPlaying) -> None:
     """Clip and round a policy's answer into `out`, as a match does. What would forfeit there is an error here."""
     try:
         actions = as_actions(answer, out.shape)
     except (TypeError, ValueError) as error:
         raise ArenaError(f"{whose} actions are malformed: {error}.") from None
     if not quantize(actions, out):
-        row = np.argwhere(~np.isfinite(actions))[0, 0]
-        raise ArenaError(f"{whose} actions are not finite: row {row} is {actions[row].tolist()}.")
+        broken = np.flatnonzero(~np.isfinite(actions).all(axis=(1, 2)))
+        broken = broken[is_playing(broken)]  # the actions of a seat that has stopped do nothing
+        if len(broken):
+            raise ArenaError(f"{whose} actions are not finite: row {broken[0]} is {actions[broken[0]].tolist()}.")
 
 
-class Opponent:
+class Guest:
     """One agent, built when it first has to play. Unlike a match's `Player`, it lets exceptions through."""
 
-    def __init__(self, agent: str | Agent, scenario: Scenario) -> None:
+    def __init__(self, agent: AgentOrName, scenario: Scenario) -> None:
+        agent = os.fspath(agent) if isinstance(agent, os.PathLike) else agent
         if not isinstance(agent, str) and not callable(agent):
-            raise ArenaError(f"An opponent is a name, a function or a class, not {agent!r:.80}.")
-        self._agent = AgentReference(agent).load(scenario).agent if isinstance(agent, str) else agent
+            raise ArenaError(f"An agent is a path, a name, a function or a class, not {agent!r:.80}.")
+        self._scenario = scenario
+        self._unplayed_source: tuple[AgentReference, str] | None = None  # Python code's name and version
         # House agents draw on no global generator, and setting those aside costs more than a small batch's step.
         self._is_house = isinstance(agent, str) and agent.startswith("house:")
         self._policy: Policy | None = None
+        if isinstance(agent, str):
+            reference = AgentReference(agent)
+            agent, version = reference.load(scenario)
+            if not self._is_house and not reference.text.endswith(SUFFIXES):
+                self._unplayed_source = reference, version
+        self._agent = as_agent(agent, scenario.spec)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Named code cannot be pickled, but until it has played it is just what loading it again gives."""
+        return vars(self) | ({"_agent": None} if self._unplayed_source else {})
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if self._unplayed_source:
+            reference, version = self._unplayed_source
+            self._agent, found = reference.load(self._scenario)
+            if found != version:
+                raise ArenaError(f"Cannot restore {reference.text}: its files have changed since it was loaded.")
 
     def forget(self) -> None:
         self._policy = None
@@ -52,7 +82,7 @@ class Opponent:
 
     def _act(self, obs: Observation, info: MatchInfo) -> Any:
         if self._policy is None:
-            self._luck = Luck(info.seed)
+            self._luck, self._unplayed_source = Luck(info.seed), None
             self._seed_call()
             self._policy = build(self._agent, info)
         self._seed_call()
@@ -63,33 +93,42 @@ class Opponent:
             self._luck.take_over()
 
 
-class Opposition:
-    """Who plays each row. A game is finished by the opponent that began it.
+class GameIds:
+    """To an agent the rows are waves of one long match, with new ids in each.
 
-    To opponents the rows are waves of one long match, with new ids in each: an agent may draw its luck from a game's
-    id, and in a small batch would otherwise play the same few games for ever.
+    It may draw its luck from a game's id, and in a small batch would otherwise play the same few games for ever.
     """
 
+    def __init__(self, info: MatchInfo) -> None:
+        """`info` has a game for each row."""
+        self.info = replace(info, games=info.games * math.ceil(_LEAST_IDS / info.games))
+        self.by_row = np.arange(self.info.games - info.games, self.info.games, dtype=np.int32)  # the wave before
+
+    def renew(self, rows: NDArray[np.integer]) -> None:
+        self.by_row[rows] = (self.by_row[rows] + len(self.by_row)) % self.info.games
+
+
+class Opposition:
+    """Who plays each row. A game is finished by the opponent that began it."""
+
     def __init__(self, count: int) -> None:
-        self._opponents: dict[int, Opponent] = {}
+        self._opponents: dict[int, Guest] = {}
         self._playing, self._next = np.zeros(count, np.intp), np.zeros(count, np.intp)  # keys of `_opponents`
 
     def __bool__(self) -> bool:
         return bool(self._opponents)
 
-    def assign(self, opponent: Opponent, rows: Rows) -> None:
+    def assign(self, opponent: Guest, rows: Rows) -> None:
         key = max(self._opponents, default=-1) + 1
         self._opponents[key], self._next[rows] = opponent, key
 
     def begin_match(self, info: MatchInfo) -> None:
-        count = len(self._playing)
-        self._info = replace(info, games=count * math.ceil(_LEAST_IDS / count))
-        self._ids = np.arange(-count, 0, dtype=np.int32)  # the wave before the first
+        self._ids = GameIds(info)
         for opponent in self._opponents.values():
             opponent.forget()
 
     def begin_games(self, rows: Rows) -> None:
-        self._ids[rows] = (self._ids[rows] + len(self._ids)) % self._info.games
+        self._ids.renew(rows)
         if len(self._opponents) > 1:
             self._playing[rows] = self._next[rows]
             needed = np.bincount(np.concatenate([self._playing, self._next]), minlength=max(self._opponents) + 1)
@@ -97,17 +136,24 @@ class Opposition:
 
     @property
     def ids(self) -> NDArray[np.int32]:
-        return self._ids.copy()
+        return self._ids.by_row.copy()
 
-    def play(self, obs: Observation, live: NDArray[np.bool_] | None, out: NDArray[np.int16]) -> None:
+    def play(
+        self, obs: Observation, live: NDArray[np.bool_] | None, out: NDArray[np.int16], is_playing: IsPlaying
+    ) -> None:
         """Write the actions of the `live` rows, or of all, into `out`."""
         if live is None and len(self._opponents) == 1:
             (opponent,) = self._opponents.values()
-            read_actions(opponent.act(obs, self._info), out, "The opponent's")
+            read_actions(opponent.act(obs, self._ids.info), out, "The opponent's", is_playing)
             return
         for key, opponent in self._opponents.items():
             rows = np.flatnonzero((self._playing == key) & (True if live is None else live))
             if len(rows):
                 actions = np.empty((len(rows), *out.shape[1:]), np.int16)
-                read_actions(opponent.act(take(obs, rows), self._info), actions, "The opponent's")
+                answer = opponent.act(take(obs, rows), self._ids.info)
+                read_actions(answer, actions, "The opponent's", partial(_among, rows, is_playing))
                 out[rows] = actions
+
+
+def _among(rows: Rows, is_playing: IsPlaying, places: Rows) -> NDArray[np.bool_]:
+    return is_playing(rows[places])

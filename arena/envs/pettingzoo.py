@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from arena.envs.adapter import episode_info, gym_extra, render_metadata
 from arena.envs.batch import BatchEnv
+from arena.envs.options import fix_option
 from arena.envs.spaces import Arrays, action_space, observation_space, state_space
 from arena.errors import ArenaError
 from arena.scenarios import Scenario
@@ -24,15 +25,18 @@ class ArenaParallelEnv(ParallelEnv):  # type: ignore[misc]
     """One game. Seat 0's drones are "blue_0" and so on, and seat 1's are "orange_0" and so on.
 
     Both seats are agents unless there is an `opponent`, or `seats` is 1. `options` go to its `BatchEnv`, which is
-    `batch`. A seat's drones all end their episode together.
+    `batch`. A seat's drones all end their episode together. `scores` has each team's once the game is decided, where
+    `Step.results` has them.
     """
 
     def __init__(self, scenario: str | Scenario, render_mode: str | None = None, **options: Any) -> None:
         options.setdefault("seats", 2 if options.get("opponent") is None else 1)
-        self.batch = BatchEnv(scenario, games=1, autoreset="disabled", **options)
+        fix_option(options, "games", 1, "a ParallelEnv is one game. Use BatchEnv for more")
+        fix_option(options, "autoreset", "disabled", "a ParallelEnv waits for reset()")
+        self.batch = BatchEnv(scenario, **options)
         sport, spec = self.batch.scenario, self.batch.spec
         self.render_mode = render_mode
-        self.metadata = render_metadata(spec, render_mode) | {"name": f"{sport.name}_v{sport.rules_version}"}
+        self.metadata = render_metadata(sport, render_mode) | {"name": f"{sport.name}_v{sport.rules_version}"}
         self._places = {
             f"{team}_{drone}": (seat, drone)
             for seat, team in enumerate(_TEAMS[: self.batch.seats])
@@ -40,6 +44,7 @@ class ArenaParallelEnv(ParallelEnv):  # type: ignore[misc]
         }
         self.possible_agents = list(self._places)
         self.agents: list[str] = []
+        self.scores: dict[str, float] = {}
         self.observation_spaces = {name: observation_space(spec, per_drone=True) for name in self._places}
         self.action_spaces = {name: action_space(spec, per_drone=True) for name in self._places}
         self.state_space = state_space(self.batch.seats * spec.state_size)
@@ -54,7 +59,7 @@ class ArenaParallelEnv(ParallelEnv):  # type: ignore[misc]
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Arrays], dict[str, dict[str, Any]]]:
         obs = self.batch.reset(seed)
-        self.agents = self.possible_agents.copy()
+        self.agents, self.scores = self.possible_agents.copy(), {}
         return self._views(obs), {name: {} for name in self.agents}
 
     def step(
@@ -72,6 +77,8 @@ class ArenaParallelEnv(ParallelEnv):  # type: ignore[misc]
                     infos[name] = episode_info(step.episodes, index)
                     infos[name]["return"] = float(step.episodes.drone_returns[index, drone])
                     self.agents = [other for other in self.agents if other != name]
+        if step.episodes and step.results:
+            self.scores = dict(zip(_TEAMS, step.results.scores[0].tolist(), strict=True))
         return (
             views,
             {name: paid[seat][drone] for name, seat, drone in places},

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from arena.envs.adapter import episode_info, render_metadata
 from arena.envs.batch import BatchEnv
+from arena.envs.options import fix_option
 from arena.errors import ArenaError
 from arena.scenarios import Scenario
 
@@ -34,7 +35,11 @@ class ArenaVecEnv(VecEnv):
     def __init__(
         self, scenario: str | Scenario, games: int = 1, render_mode: str | None = None, **options: Any
     ) -> None:
-        self.batch = batch = BatchEnv(scenario, games, autoreset="same_step", **options)
+        fix_option(
+            options, "autoreset", "same_step", "Stable-Baselines3 expects the next game in the step that ends one"
+        )
+        self.batch = batch = BatchEnv(scenario, games, **options)
+        self.sport_spec = batch.spec  # for an export
         if batch.seats == 2 and batch.scenario.stops:
             raise ArenaError(
                 f"In {batch.scenario.name} one seat can stop before the other, and Stable-Baselines3 cannot leave a"
@@ -42,7 +47,7 @@ class ArenaVecEnv(VecEnv):
             )
         self.render_mode = render_mode
         super().__init__(batch.rows, observation_space(batch.spec), action_space(batch.spec))
-        self.metadata = render_metadata(batch.spec, render_mode)
+        self.metadata = render_metadata(batch.scenario, render_mode)
         self._action_shape = (batch.rows, *action_space(batch.spec).shape)
         self._began = time.monotonic()
 

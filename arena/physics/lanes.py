@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from arena.errors import ArenaError
 from arena.physics.compiler import inline, kernel
 from arena.physics.vector import ZERO, Vec3, Vec4, f32
 
@@ -36,6 +37,7 @@ class Lanes:
     """Room for `capacity` games, each one `record`."""
 
     def __init__(self, record: np.dtype[np.void], capacity: int) -> None:
+        _check_words(record, "state")
         self.record = record
         # A field of a single block would count as contiguous, for which every kernel would be compiled again.
         self.blocks = np.zeros(max(2, -(-capacity // LANES)), laned(record))
@@ -66,6 +68,21 @@ class Lanes:
 
     def _as_words(self, records: NDArray[np.void]) -> NDArray[np.uint32]:
         return records.view(np.uint32).reshape(len(records), self._words.shape[1])
+
+
+@cache
+def _check_words(record: np.dtype[Any], name: str) -> None:
+    """Another package's sport chooses its own record, and numpy's complaints would not name the field."""
+    if not record.names:
+        raise ArenaError(f"A game's {name} should be a numpy record with named fields, not {record}.")
+    for field in record.names:
+        base = record[field].base
+        if base.names:
+            _check_words(base, f"{name}['{field}']")
+        elif base not in (np.float32, np.int32, np.uint32):
+            raise ArenaError(f"A game's {name}['{field}'] is {base}. Make every field float32, int32 or uint32.")
+    if record.itemsize != sum(record[field].itemsize for field in record.names):
+        raise ArenaError(f"A game's {name} has padding. Its fields must follow one another.")
 
 
 @cache

@@ -18,6 +18,7 @@ from torch.utils import _pytree as pytree
 from arena.errors import ArenaError
 from arena.player import preserved_randomness
 from arena.policies.models.inputs import STATE, input_for
+from arena.policies.models.layout import write_layout
 from arena.policies.models.policy import ModelPolicy
 from arena.policies.models.runtimes import runtime_for
 from arena.policies.models.session import Input, Session, Shape, explained, needs_extra
@@ -37,17 +38,18 @@ def export_model(
 ) -> None:
     """Write `module` as a `.pt2` or `.onnx` agent: on the CPU, in eval mode and with a dynamic batch.
 
-    The module is called with a tensor for each of `inputs`: "state", a field, an image, or "per_drone", which makes it
-    a model that the drones share, with a row for each. It returns the actions. For a recurrent module, `hidden` is the
-    shape of its state with None for the batch, such as (layers, None, 64), or a list of them for a tuple such as an
-    LSTM's. The state is then its last argument, and it returns (actions, next state).
+    The module is called with a tensor for each of `inputs`: "state", "per_drone", a field or an image, as an
+    observation has them, or "one_drone", which makes it a model that the drones share, with a row for each. It returns
+    the actions. For a recurrent module, `hidden` is the shape of its state with None for the batch, such as
+    (layers, None, 64), or a list of them for a tuple such as an LSTM's. The state is then its last argument, and it
+    returns (actions, next state).
 
     The module itself is left as it was. Raises ArenaError, and writes nothing, if the file would not fit `spec` or
     would answer otherwise than the module.
     """
     with exporting_to(path):
         observed = [input_for(name, spec) for name in ([inputs] if isinstance(inputs, str) else inputs)]
-        write_model(module, Path(path), observed, hidden, check=lambda session: ModelPolicy(session, spec))
+        write_model(module, Path(path), spec, observed, hidden)
 
 
 @contextmanager
@@ -61,28 +63,32 @@ def exporting_to(path: str | PathLike[str]) -> Iterator[None]:
 
 
 def write_model(
-    module: nn.Module,
-    path: Path,
-    observed: Sequence[Input],
-    hidden: Shape | Sequence[Shape] = (),
-    check: Callable[[Session], object] = lambda session: None,
+    module: nn.Module, path: Path, spec: Spec | None, observed: Sequence[Input], hidden: Shape | Sequence[Shape] = ()
 ) -> None:
-    """`export_model`, for a caller that knows the inputs but not the sport. `check` may refuse the result."""
+    """`export_model`, for a caller that knows the inputs but perhaps not the sport."""
+    layout = write_layout(spec, reads_state=any(each.name not in spec.shapes for each in observed)) if spec else ""
     runtime = runtime_for(path)
     caller = _Caller(module, observed, hidden)
     example = caller.example(_TRACED_ROWS)
     with explained(f"the module fails on {caller.describe()}."):
         caller(*example)
     with explained("torch cannot export the module."), needs_extra("onnx"), _hushed():
-        content = runtime.write(torch.export.export(caller, example, dynamic_shapes=caller.batch_axes()))
+        content = runtime.write(torch.export.export(caller, example, dynamic_shapes=caller.batch_axes()), layout)
     session = runtime.Session(content, 0)
-    check(session)
+    if spec:
+        ModelPolicy(session, spec)
     _check_agreement(caller, session)
     draft = path.with_name(f"{path.name}.partial")  # a league may be reading the file that this replaces
     with explained("it cannot be written there."):
         path.parent.mkdir(parents=True, exist_ok=True)
         draft.write_bytes(content)
         draft.replace(path)
+
+
+def frozen_copy(module: nn.Module) -> nn.Module:
+    """In eval mode, and untouched by further training."""
+    with _CopyingDetached():
+        return copy.deepcopy(module).eval()
 
 
 class _Caller(nn.Module):
@@ -92,8 +98,7 @@ class _Caller(nn.Module):
         super().__init__()
         if not isinstance(module, nn.Module):
             raise ArenaError(f"it takes a torch.nn.Module, not a {type(module).__name__}.")
-        with _CopyingDetached():
-            self.module = copy.deepcopy(module).cpu().eval()
+        self.module = frozen_copy(module).cpu()
         self._takes_tuple = all(isinstance(shape, Sequence) for shape in hidden)
         shapes = cast("Sequence[Shape]", hidden if self._takes_tuple else [hidden])
         if any(shape.count(None) != 1 for shape in shapes):

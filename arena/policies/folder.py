@@ -5,9 +5,12 @@ import site
 import sys
 import sysconfig
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from types import ModuleType
+from typing import NoReturn, Self
 
+from arena.errors import ArenaError
 from arena.player import Agent, build
 from arena.spec import MatchInfo, Observation
 
@@ -50,24 +53,35 @@ class Folders:
         sys.modules.update(self._hidden)
         sys.path = self._path
 
+    def __deepcopy__(self, memo: object) -> Self:
+        """Like the modules that it holds, it is shared by copies of an agent."""
+        return self
+
+    def __reduce__(self) -> NoReturn:
+        raise ArenaError(
+            "An agent that is named as file.py:attr or module:attr cannot be pickled once it has played: it runs in"
+            " modules of its own, and whatever it keeps in them would be lost. Import it, and pass the function or the"
+            " class itself."
+        )
+
     def enclose(self, agent: Agent) -> Agent:
         """The same agent, with every call into it made inside these folders."""
-        folders = self
-
-        class Enclosed:
-            def __init__(self, info: MatchInfo) -> None:
-                with folders:
-                    self._policy = build(agent, info)
-
-            def __call__(self, observation: Observation) -> object:
-                with folders:
-                    return self._policy(observation)
-
-        return Enclosed
+        return partial(_Enclosed, self, agent)
 
     def _holds(self, module: ModuleType) -> bool:
         folders = {Path(entry).resolve() for entry in self._entries}
         return any(Path(place).parent.resolve() in folders for place in _places(module))
+
+
+class _Enclosed:
+    def __init__(self, folders: Folders, agent: Agent, info: MatchInfo) -> None:
+        self._folders = folders
+        with folders:
+            self._policy = build(agent, info)
+
+    def __call__(self, observation: Observation) -> object:
+        with self._folders:
+            return self._policy(observation)
 
 
 def _places(module: ModuleType) -> list[str]:

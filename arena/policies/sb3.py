@@ -1,6 +1,6 @@
 """From a Stable-Baselines3 model to a file that plays."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
@@ -10,7 +10,6 @@ import numpy as np
 import torch
 from gymnasium import spaces
 from stable_baselines3.common.base_class import BaseAlgorithm
-from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
 from stable_baselines3.common.preprocessing import is_image_space, is_image_space_channels_first
 from stable_baselines3.common.running_mean_std import RunningMeanStd
 from stable_baselines3.common.vec_env import VecNormalize
@@ -20,19 +19,23 @@ from arena.errors import ArenaError
 from arena.policies.export import exporting_to, write_model
 from arena.policies.models.inputs import STATE
 from arena.policies.models.session import Input
+from arena.policies.sb3_wrappers import check_wrappers
+from arena.spec import Spec
 
 
-def export(model: BaseAlgorithm, path: str | PathLike[str]) -> None:
+def export(model: BaseAlgorithm, path: str | PathLike[str], *, harmless: Collection[type] = ()) -> None:
     """Write a PPO, A2C, SAC or TD3 model as a `.pt2` or `.onnx` agent that acts as `predict(deterministic=True)` does.
 
     If the model's environment has a VecNormalize, its statistics as they are now go into the file. So load a saved
     model with that environment: `PPO.load("ppo", env=VecNormalize.load("stats.pkl", env))`. Raises ArenaError, and
-    writes nothing, for a model whose observations or actions are not those of a match.
+    writes nothing, for a model whose observations or actions are not those of a match, or may not be: `harmless`
+    vouches for classes of wrapper that change neither.
     """
     with exporting_to(path):
         _check_can_play(model)
+        check_wrappers(model, harmless)
         with _unvalidated_distributions():
-            write_model(_Actor(model), Path(path), _inputs(model.observation_space))
+            write_model(_Actor(model), Path(path), _spec(model), _inputs(model.observation_space))
 
 
 class _Actor(nn.Module):
@@ -78,18 +81,15 @@ def _normalizers(wrapper: VecNormalize | None) -> dict[str, _Normalizer]:
 def _check_can_play(model: BaseAlgorithm) -> None:
     if not isinstance(model, BaseAlgorithm):
         raise ArenaError(f"it takes a model such as PPO.load returns, not a {type(model).__name__}.")
-    actions, env = model.action_space, model.get_env()
+    actions = model.action_space
     if not (isinstance(actions, spaces.Box) and (actions.low == -1).all() and (actions.high == 1).all()):
         raise ArenaError(f"the model's actions are {actions}, but a match's are a Box from -1 to 1.")
-    if env is not None and _inputs(env.unwrapped.observation_space) != _inputs(model.observation_space):
-        raise ArenaError("a wrapper such as VecFrameStack reshapes the model's observations, and a match has none.")
-    # Only an on-policy model shows, once it is saved, that it was trained behind a VecNormalize.
-    was_normalized = isinstance(model, OnPolicyAlgorithm) and model._last_original_obs is not None
-    if was_normalized and model.get_vec_normalize_env() is None:
-        raise ArenaError(
-            "the model was trained with VecNormalize, whose statistics it needs."
-            ' Load it with them: PPO.load("ppo", env=VecNormalize.load("stats.pkl", env)).'
-        )
+
+
+def _spec(model: BaseAlgorithm) -> Spec | None:
+    """Known while the model has one of our environments."""
+    env = model.get_env()
+    return env.get_attr("sport_spec", 0)[0] if env is not None and env.has_attr("sport_spec") else None
 
 
 def _inputs(space: spaces.Space[Any]) -> list[Input]:

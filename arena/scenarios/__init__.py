@@ -9,7 +9,16 @@ from typing import Any
 from arena.errors import ArenaError, suggest
 from arena.scenarios.scenario import PoseField, Scenario
 
-__all__ = ["BUILT_IN", "DEFAULT", "PoseField", "Scenario", "find_scenario", "load_scenario", "scenario_names"]
+__all__ = [
+    "BUILT_IN",
+    "DEFAULT",
+    "PoseField",
+    "Scenario",
+    "check_sport",
+    "find_scenario",
+    "load_scenario",
+    "scenario_names",
+]
 
 DEFAULT = "volleyball"
 ENTRY_POINT_GROUP = "drone_arena.scenarios"
@@ -18,6 +27,7 @@ BUILT_IN = {
     "racing": "arena.scenarios.racing:Racing",
     "formation": "arena.scenarios.formation:Formation",
 }
+_REQUIRED = ("name", "rules_version", "rulings", "events", "reward_terms")  # besides the abstract methods
 
 
 def scenario_names() -> list[str]:
@@ -26,7 +36,7 @@ def scenario_names() -> list[str]:
 
 
 def find_scenario(name: str) -> type[Scenario]:
-    """Raises ArenaError for an unknown name, or for another package's scenario that does not load."""
+    """Raises ArenaError for an unknown name, or for another package's scenario that is broken."""
     if name in BUILT_IN:
         sport: type[Scenario] = pkgutil.resolve_name(BUILT_IN[name])
         return sport
@@ -41,7 +51,25 @@ def find_scenario(name: str) -> type[Scenario]:
         raise ArenaError(f"Cannot load the scenario '{name}' from {targets[0]}: {error!r}") from error
     if not (isinstance(sport, type) and issubclass(sport, Scenario) and getattr(sport, "name", None) == name):
         raise ArenaError(f"{targets[0]} should be a subclass of arena.scenarios.Scenario with the name '{name}'.")
+    check_sport(sport)
     return sport
+
+
+def check_sport(sport: type[Scenario]) -> None:
+    """Raises ArenaError for a mistake in the class's attributes, which would otherwise show far from its cause."""
+    if missing := [*(each for each in _REQUIRED if not hasattr(sport, each)), *sorted(sport.__abstractmethods__)]:
+        mistake = f"it does not define {', '.join(f'`{each}`' for each in missing)}"
+    elif not isinstance(sport.rules_version, int) or sport.rules_version < 0:
+        mistake = f"its `rules_version` should be a whole number, not {sport.rules_version!r}"
+    elif not isinstance(sport.events, tuple | list) or list(sport.events[:1]) != ["ruling"]:
+        mistake = f"its `events` should be a tuple that begins with 'ruling', not {sport.events!r}"
+    elif strays := set(sport.stops) - set(sport.events[1:]):
+        mistake = f"its `stops` {sorted(strays)} are not among its `events`"
+    elif strays := set(sport.truncations) - set(sport.stops or sport.rulings):
+        mistake = f"its `truncations` {sorted(strays)} are not among its `{'stops' if sport.stops else 'rulings'}`"
+    else:
+        return
+    raise ArenaError(f"The scenario {sport.__module__}:{sport.__qualname__} cannot be played: {mistake}.")
 
 
 def load_scenario(

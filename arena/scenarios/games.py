@@ -113,10 +113,16 @@ class Games(ABC):
     def restore(self, rows: Rows, states: States) -> None:
         """Raises ValueError for a state that the rules cannot go on from."""
         if getattr(states, "dtype", None) != self._lanes.record or states.shape != (len(rows),):
-            raise ValueError(f"expected {len(rows)} states of this sport, with these settings")
+            raise ValueError(f"expected {len(rows)} states of this sport, with the dtype that states have here")
         for holds, rule in ((self._lanes.are_finite(states), "every number must be finite"), *self._conditions(states)):
             if not np.all(holds):
                 raise ValueError(f"cannot restore this state: {rule}")
+        self.put_back(rows, states)
+
+    def put_back(self, rows: Rows, states: States) -> None:
+        """Write what `states` returned for as many rows, with no regard to the rules: a finished game's too."""
+        if states.shape != (len(rows),):
+            raise ValueError(f"expected {len(rows)} states")
         self._lanes.write(self._checked(rows), states)
 
     def copy_from(self, other: Self, rows: Rows) -> None:
@@ -174,7 +180,8 @@ class Games(ABC):
         return {}
 
     def _withdraw(self, rows: Rows, seat: int) -> None:
-        raise NotImplementedError(f"{self._scenario.name} needs both seats")
+        """A sport that has `stops` overrides this."""
+        raise NotImplementedError(f"{self._scenario.name} needs both seats: its Games has no `_withdraw`")
 
     def _checked(self, rows: Rows) -> Rows:
         """Kernels do not check bounds."""

@@ -37,6 +37,37 @@ def test_both_seats_play_the_games_of_a_match_bit_for_bit(scenario):
     steps = play_out(BatchEnv(scenario, 5, seats=2, autoreset="disabled"), seed=3)
     assert digest(steps) == match.digest
     assert by_row(steps, "lengths").reshape(2, 5).max(axis=0).tolist() == match.outcomes["ticks"].tolist()
+    results = sorted(
+        (game, scores.tolist(), ruling)
+        for step in steps
+        for game, scores, ruling in zip(step.results.games, step.results.scores, step.results.rulings, strict=True)
+    )
+    assert results == [
+        (game, ([1, 0], [0, 1], [0.5, 0.5])[outcome["winner"]], scenario.endings[outcome["ending"]])
+        for game, outcome in enumerate(match.outcomes)
+    ]
+
+
+def test_a_game_that_is_over_stands_as_it_ended_while_others_go_on_and_in_a_copy(scenario):
+    env = BatchEnv(scenario, 2, seats=2, autoreset="disabled")
+    run(env, 2)
+    env.restart([1])
+    while not env.over.any():
+        last = env.step(erratic(env.observe()))
+    game, rows = np.flatnonzero(env.over)[:1], np.flatnonzero(env.over)[0] + np.array([0, 2])
+    end, view = last.episodes.states[last.episodes.rows % 2 == game][0].tobytes(), seen(last.observation, rows)
+    assert seen(env.step(erratic(env.observe())).observation, rows) == view
+    for each in (env, pickle.loads(pickle.dumps(env))):
+        assert (each.states(game).tobytes(), seen(each.observe(), rows)) == (end, view)
+    env.restart(env.over)
+    assert not env.over.any()
+
+
+def test_a_step_can_be_pickled_without_its_environment():
+    step = run(BatchEnv(Tug(), 2, opponent=lambda obs: -np.ones((2, 1, 2))), 5, still)[-1]
+    twin = pickle.loads(pickle.dumps(step))
+    assert twin.episodes.metrics["rope"].tolist() == twin.terms["rope"][:, 0].tolist() == [5, 5]
+    assert (seen(twin.observation), twin.results.scores.tolist()) == (seen(step.observation), [[1, 0]] * 2)
 
 
 @pytest.mark.parametrize("opponent", ["house:rookie", jittery])
@@ -44,8 +75,7 @@ def test_one_seat_against_an_opponent_plays_the_games_of_a_match_bit_for_bit(opp
     games = 6 if isinstance(opponent, str) else 1  # noise that is drawn for a whole batch follows the order of its rows
     match = arena.play_match("volleyball", "house:lobber", opponent, games=games, seed=2)
     env = BatchEnv("volleyball", games, opponent=opponent, autoreset="disabled")
-    env.reset(2)
-    steps = play_out(env, env.scenario.house()["lobber"](env.info), seed=2)
+    steps = play_out(env, env.policy("house:lobber"), seed=2)
     assert digest(steps) == match.digest
     assert by_row(steps, "scores").tolist() == [(1, 0, 0.5)[winner] for winner in match.outcomes["winner"]]
     assert by_row(steps, "endings").tolist() == [env.scenario.endings[each] for each in match.outcomes["ending"]]
@@ -57,8 +87,7 @@ def test_one_seat_against_an_opponent_plays_the_games_of_a_match_bit_for_bit(opp
 def test_a_learners_part_in_a_game_with_stops_is_its_part_in_a_match(side_by_side):
     match = arena.play_match(side_by_side.name, "house:rookie", "house:idle", games=4, seed=2)
     env = BatchEnv(side_by_side, 4, autoreset="disabled")
-    env.reset(2)
-    states = by_row(play_out(env, side_by_side.house()["rookie"](env.info), seed=2), "states")
+    states = by_row(play_out(env, env.policy("house:rookie"), seed=2), "states")
     np.testing.assert_array_equal(side_by_side.games(1).metrics(states)[:, 0], match.outcomes["metrics"][:, 0])
 
 
@@ -196,6 +225,10 @@ def test_a_bad_action_is_an_error_that_changes_nothing(actions, message):
         ({"opponent": hover}, "one seat and an opponent"),
         ({"seats": 1, "opponent": "house:por"}, "Did you mean 'pro'"),
         ({"seats": 1, "opponent": 3}, "a name, a function or a class, not 3"),
+        ({"team_size": 1}, r"is a setting of volleyball. Write settings=\{'team_size': 1\}"),
+        ({"max_tick": 1}, "no option `max_tick`. Did you mean 'max_ticks'"),
+        ({"settings": "x"}, "`settings` should be a dictionary"),
+        ({"scenario": Tug}, "an instance of a Scenario"),
         ({"seats": 3}, "`seats` should be 1 or 2"),
         ({"games": 0}, "`games` should be from 1"),
         ({"games": 2.0}, "`games` should be from 1"),

@@ -9,7 +9,7 @@ from tests.envs.play import run, still
 
 
 class Sketched(Tug):
-    def draw(self, poses, scenery):
+    def draw(self, poses, scenery, seats):
         return poses["rope"]
 
 
@@ -32,6 +32,23 @@ def test_volleyball_is_drawn_with_seat_0_on_the_right(team_size):
     (picture,) = env.render()
     right, left = (np.nonzero((picture == colour).all(axis=2))[1].mean() for colour in SEAT_COLOURS)
     assert left < picture.shape[1] / 2 < right
+
+
+@pytest.mark.parametrize("seats", [1, 2])
+def test_seat_0_is_drawn_on_top_and_an_absent_seat_not_at_all(side_by_side, seats):
+    env = BatchEnv(side_by_side, seats=seats, autoreset="disabled")
+    env.reset(1)
+
+    def colours():
+        (picture,) = env.render()
+        return [(np.abs(picture.astype(int) - colour).max(axis=2) < 30).any() for colour in SEAT_COLOURS]
+
+    assert colours()[0]  # where both start on one spot
+    apart = np.ones((seats, *env.spec.action_shape))
+    apart[1:] = -1
+    for _ in range(8):
+        env.step(apart)
+    assert colours() == [True, seats == 2]
 
 
 def test_a_sport_that_cannot_be_drawn_says_so():

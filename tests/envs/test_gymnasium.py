@@ -2,6 +2,7 @@ import runpy
 
 import numpy as np
 import pytest
+from arena_tug import Tug
 
 gymnasium = pytest.importorskip("gymnasium")
 
@@ -93,6 +94,40 @@ def test_another_packages_sport_is_registered_and_a_broken_one_is_only_a_warning
         runpy.run_path(arena.envs.gymnasium.__file__, run_name="arena.envs.gymnasium")
     obs, _ = gymnasium.make("arena/tug-v1", opponent=still, settings={"image_width": 2}).reset()
     assert {name: value.shape for name, value in obs.items()} == {"state": (1,), "camera": (2, 2, 3)}
+
+
+def test_only_a_sport_that_draws_offers_pictures():
+    spec = gymnasium.envs.registration.EnvSpec("tug", ArenaEnv, kwargs={"scenario": Tug(), "opponent": still})
+    env = gymnasium.make(spec).unwrapped
+    check_env(env)
+    assert env.metadata["render_modes"] == []
+
+
+@pytest.mark.parametrize("option", ["autoreset", "autoreset_mode"])
+@pytest.mark.parametrize("value", ["same_step", "SameStep", AutoresetMode.SAME_STEP])
+def test_the_autoreset_mode_may_be_given_in_our_words_or_gymnasiums(option, value):
+    envs = ArenaVectorEnv(Tug(), opponent=still, max_ticks=1, **{option: value})
+    envs.reset()
+    assert envs.metadata["autoreset_mode"] == AutoresetMode.SAME_STEP
+    assert "final_obs" in envs.step(np.zeros((1, 2)))[4]
+
+
+@pytest.mark.parametrize(
+    ("make", "options", "message"),
+    [
+        (gymnasium.make, {"seats": 2}, "`seats` cannot be 2 here: Gymnasium has one agent"),
+        (gymnasium.make, {"games": 2}, "Use gymnasium.make_vec"),
+        (gymnasium.make, {"autoreset": "same_step"}, "waits for reset"),
+        (gymnasium.make, {"team_size": 1}, "is a setting of volleyball"),
+        (gymnasium.make_vec, {"seats": 2}, "Gymnasium has one agent"),
+        (gymnasium.make_vec, {"games": 2}, "`num_envs` gives their number"),
+        (gymnasium.make_vec, {"autoreset_mode": "same"}, "`autoreset_mode` should be an AutoresetMode"),
+        (gymnasium.make_vec, {"autoreset": "disabled", "autoreset_mode": "same_step"}, "they disagree"),
+    ],
+)
+def test_an_option_that_cannot_be_honoured_is_explained(make, options, message):
+    with pytest.raises(ArenaError, match=message):
+        make(IDS[0], **options)
 
 
 def test_misuse_is_explained():

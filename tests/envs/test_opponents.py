@@ -1,4 +1,6 @@
+import copy
 import gc
+import pickle
 import random
 import weakref
 
@@ -81,6 +83,34 @@ def test_an_opponent_plays_alike_by_name_and_in_person():
     assert seen(named.observation) == seen(given.observation)
 
 
+def test_an_opponent_from_a_python_file_is_pickled_by_its_name_and_version_until_it_plays(tmp_path):
+    (tmp_path / "puller.py").write_text("def pull(obs): return [[1, 0]]")
+    saved = pickle.dumps(BatchEnv(Tug(), opponent=f"{tmp_path}/puller.py:pull"))
+    assert run(pickle.loads(saved), 1, still)[0].observation["rope"] == -1
+    (tmp_path / "puller.py").write_text("def pull(obs): return [[0, 0]]")
+    with pytest.raises(ArenaError, match="its files have changed"):
+        pickle.loads(saved)
+
+
+def test_an_opponent_from_a_python_file_that_has_played_can_be_copied_but_not_pickled():
+    env = BatchEnv("volleyball", opponent=f"{AGENTS}:jittery")
+    actions = hover(run(env, 1)[0].observation)
+    assert seen(copy.deepcopy(env).step(actions).observation) == seen(env.step(actions).observation)
+    with pytest.raises(ArenaError, match=r"cannot be pickled.* pass the function or the class itself"):
+        pickle.dumps(env)
+
+
+def test_an_agent_in_the_learners_place_is_treated_as_an_opponent_is():
+    agent, built = witness()
+    env = BatchEnv(Tug(), 2, seats=2)
+    own, other = env.policy(agent), env.policy(agent, seat=1)
+    run(env, 10, own), run(env, 1, own), run(env, 1, other)
+    assert sorted(built[0].shown) == [(game, tick) for game in range(8) for tick in range(5)]
+    assert built[0].info.seed == built[1].info.seed == env.info.seed != built[2].info.seed
+    with pytest.raises(ArenaError, match="`seat` should be a seat that learns"):
+        BatchEnv("racing").policy(agent, seat=1)
+
+
 def test_an_opponents_exception_reaches_the_trainer_and_no_game_has_moved():
     env = BatchEnv("volleyball", opponent=crash)
     obs = run(env, 5)[-1].observation
@@ -113,6 +143,16 @@ def test_an_opponent_and_the_trainer_do_not_share_random_numbers(name, opponent)
     draws, games = train(1, 3)
     assert draws == train(1, 0)[0]
     assert games == train(2, 3)[1]
+
+
+def test_a_torch_module_plays_as_its_outputs_would():
+    torch = pytest.importorskip("torch")
+    module = torch.nn.Linear(1, 2)
+    env = BatchEnv(Tug(), 2, opponent=module)
+    obs = env.reset(1)
+    wanted = module(torch.tensor(obs.state)).detach().numpy()
+    np.testing.assert_allclose(env.policy(module)(obs)[:, 0], wanted, atol=1e-6)
+    assert env.step(wanted).observation["rope"].tolist() == [0, 0]
 
 
 def test_an_opponent_leaves_torchs_generator_alone():

@@ -57,12 +57,17 @@ def test_each_agent_has_its_drones_part_of_the_batched_environment(scenario):
             returns = step.episodes.drone_returns[step.episodes.rows == seat, drone].tolist()
             assert ([infos[name]["return"]] if infos[name] else []) == returns
     assert not env.agents
+    assert env.scores == dict(zip(("blue", "orange"), step.results.scores[0], strict=True))
+    env.reset()
+    assert not env.scores
 
 
 def test_misuse_is_explained():
     env = ArenaParallelEnv("volleyball", settings={"team_size": 1})
     with pytest.raises(ArenaError, match=r"Call reset\(\) first"):
         env.step({})
+    with pytest.raises(ArenaError, match="`games` cannot be 2 here"):
+        ArenaParallelEnv("volleyball", games=2)
     env.reset()
     with pytest.raises(ArenaError, match="no action for 'orange_0'"):
         env.step({"blue_0": np.zeros(4)})

@@ -55,6 +55,13 @@ def test_every_game_starts_from_the_pool_and_its_states_are_drawn_evenly():
     assert all(len(set(row)) == 3 for row in np.transpose(heights))
 
 
+def test_a_state_brings_its_own_track():
+    slalom = BatchEnv("racing", settings={"track": "slalom_3"})
+    first = slalom.reset(1)
+    straight = BatchEnv("racing", settings={"track": "straight_3"}, starts=slalom.states())
+    assert seen(straight.reset(2)) == seen(first)
+
+
 def test_a_function_edits_the_usual_starts_with_a_seeded_generator():
     def raise_ball(states, rng):
         states["rally"]["ball_position"][:, 2] = rng.uniform(7, 8, len(states))
@@ -89,7 +96,7 @@ def test_a_restart_leaves_the_other_games_alone():
     [
         (lambda states: states[:0], "an array of one or more states"),
         (list, "an array of one or more states"),
-        (lambda states: states["rally"], "states of this sport, with these settings"),
+        (lambda states: states["rally"], "states of this sport, with the dtype"),
         (lambda states: balls_at([np.nan]), "every number must be finite"),
     ],
 )

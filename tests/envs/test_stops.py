@@ -3,8 +3,10 @@
 import numpy as np
 import pytest
 
+import arena
 from arena import ArenaError
 from arena.envs import BatchEnv
+from arena.outcome import RULING
 from tests.envs.play import by_row, erratic, play_out, run, seen
 
 
@@ -27,9 +29,36 @@ def test_a_seats_episode_ends_at_its_own_stop_and_it_then_sits_out(side_by_side)
     lengths = by_row(steps, "lengths")
     assert list(zip(lengths, by_row(steps, "endings"), strict=True)) == [stops[row] for row in range(8)]
     assert np.array_equal([step.played for step in steps], np.arange(len(steps))[:, None] < lengths)
-    early = lengths < np.roll(lengths, 4)
-    assert early.any()
-    assert np.array_equal(np.isnan(by_row(steps, "scores")), early)
+    assert (lengths != np.roll(lengths, 4)).any()
+    assert np.isnan(by_row(steps, "scores")).all()
+
+
+def test_a_lone_learner_that_stops_last_is_told_no_score_either():
+    env = BatchEnv("racing", opponent=lambda obs: -np.ones((1, 1, 4)), autoreset="disabled")
+    last = play_out(env, env.policy("house:idle"))[-1]
+    assert RULING in last.events["kind"]
+    assert (np.isnan(last.episodes.scores).tolist(), len(last.results)) == ([True], 0)
+
+
+def falling_then_nan(obs):
+    return np.where(obs["racing"][:, None, None] == 1, -np.ones((1, 1, 4)), np.nan)
+
+
+@pytest.mark.parametrize("seats", [1, 2])
+def test_a_nan_from_a_seat_that_has_stopped_is_ignored_as_in_a_match(seats):
+    settings, opponent = {"track": "straight_3", "time_limit": 2}, falling_then_nan if seats == 1 else None
+    match = arena.play_match("racing", "house:idle", falling_then_nan, games=2, seed=1, settings=settings)
+    assert match.outcomes["metrics"][:, 1, list(match.scenario.metrics).index("crash_rate")].all()
+    env = BatchEnv("racing", 2, seats=seats, opponent=opponent, settings=settings, autoreset="disabled")
+    if seats == 1:
+        env.set_opponent(falling_then_nan, games=[1])  # each then sees only its own row
+    idle = env.policy("house:idle")
+
+    def policy(obs):
+        views = env.split(obs)
+        return np.concatenate([idle(views[0]), *map(falling_then_nan, views[1:])])
+
+    assert by_row(play_out(env, policy), "lengths")[:2].tolist() == match.outcomes["ticks"].tolist()
 
 
 def test_a_game_with_both_seats_begins_again_only_when_both_have_stopped(side_by_side):

@@ -108,7 +108,7 @@ SCHEDULE = [
 def test_hidden_state_follows_its_game_and_is_zero_at_tick_0(path, layer, shared):
     network = Recurrent(layer, VIEW, 4) if shared else Recurrent(layer, STATE, 12)
     hidden = (2, None, 8) if layer is nn.GRU else [(2, None, 8)] * 2
-    export_model(network, path, SPEC, inputs=["per_drone" if shared else "state"], hidden=hidden)
+    export_model(network, path, SPEC, inputs=["one_drone" if shared else "state"], hidden=hidden)
     policy, histories = policy_from(path), {}
     for games, ticks in SCHEDULE:
         obs = observe(games, ticks)

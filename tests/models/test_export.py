@@ -6,7 +6,8 @@ from torch import nn
 
 from arena import ArenaError
 from arena.policies.export import export_model
-from tests.models.networks import SPEC, STATE, answer, load, module_of, observe, policy_from
+from arena.scenarios import load_scenario
+from tests.models.networks import SPEC, STATE, answer, load, module_of, observe, policy_from, start
 
 
 def test_a_module_in_training_is_exported_in_eval_mode_and_left_as_it_was(tmp_path):
@@ -26,6 +27,33 @@ def test_a_module_is_given_the_inputs_that_are_named_in_their_order(path):
     obs = observe(range(4), spec=Tug().spec)
     actions = policy_from(path, Tug())(obs)
     np.testing.assert_allclose(actions[:, 0], answer(network, obs["camera"], obs["rope"]), atol=1e-5)
+
+
+def test_per_drone_is_the_whole_teams_views_as_an_observation_has_them(tmp_path):
+    network = module_of(lambda self, views: (views - views.mean(1, keepdim=True))[..., :4])
+    export_model(network, tmp_path / "model.pt2", SPEC, inputs=["per_drone"])
+    obs = observe(range(4))
+    np.testing.assert_allclose(policy_from(tmp_path / "model.pt2")(obs), answer(network, obs.per_drone), atol=1e-5)
+
+
+def test_a_model_is_refused_under_other_settings_of_the_same_size(tmp_path):
+    path = tmp_path / "model.pt2"
+    made, other = (load_scenario("racing", settings) for settings in ({"gates_ahead": 7}, {"contact": True}))
+    assert made.spec.state_size == other.spec.state_size
+    export_model(module_of(lambda self, x: x[:, :4]), path, made.spec)
+    agent = load(path, made).agent
+    for play in (lambda: load(path, other), lambda: start(agent, other)):
+        with pytest.raises(ArenaError, match=r"other settings: field \d+ was gate_offset\[7, 3\], but here it is"):
+            play()
+
+
+def test_a_model_of_named_fields_needs_only_those_and_its_controls(tmp_path):
+    path, network = tmp_path / "model.pt2", module_of(lambda self, x: x * 2)
+    export_model(network, path, load_scenario("racing").spec, inputs=["attitude"])
+    assert load(path, load_scenario("racing", {"contact": True})).version
+    export_model(network, path, SPEC, inputs=["attitude"])
+    with pytest.raises(ArenaError, match="control 1 was throttle, but here it is rotor_0"):
+        load(path, load_scenario("volleyball", {"control": "rotors"}))
 
 
 def test_the_same_weights_export_to_the_same_version(tmp_path):

@@ -1,5 +1,6 @@
 """Models in matches and leagues."""
 
+import pickle
 import shutil
 import subprocess
 import sys
@@ -8,8 +9,10 @@ import numpy as np
 from torch import nn
 
 import arena
+from arena.envs import BatchEnv
 from arena.policies.export import export_model
-from tests.models.networks import SPEC, STATE, Recurrent, load, observe, save_linear_onnx, start
+from tests.envs.play import run, seen
+from tests.models.networks import SPEC, STATE, Recurrent, load, module_of, observe, save_linear_onnx, save_pt2, start
 from tests.support.leagues import rows, write_league
 
 WEIGHTS = np.random.default_rng(0).normal(0, 0.05, (STATE, 12))
@@ -20,6 +23,16 @@ def test_a_recurrent_model_plays_the_same_games_here_and_in_a_worker(tmp_path):
     match = "volleyball", str(tmp_path / "gru.pt2"), str(save_linear_onnx(tmp_path / "linear.onnx", WEIGHTS))
     here, worker = (arena.play_match(*match, games=8, seed=1, hang_seconds=limit) for limit in (0, 60))
     assert (here.forfeits, here.digest, here.entrants) == ((0, 0), worker.digest, worker.entrants)
+
+
+def test_models_play_in_an_environment_by_their_paths_and_are_pickled_with_their_memory(tmp_path):
+    network = module_of(lambda self, x, hidden: (hidden + x[:, :12] / 10, hidden + 0.1))
+    env = BatchEnv("volleyball", 2, opponent=save_pt2(tmp_path / "a.pt2", network, (None, STATE), (None, 12)))
+    policy = env.policy(save_linear_onnx(tmp_path / "a.onnx", WEIGHTS))
+    obs = run(env, 3, policy)[-1].observation
+    np.testing.assert_allclose(policy(obs).reshape(2, 12), obs.state @ WEIGHTS, atol=1e-5)
+    twin, twins_policy = pickle.loads(pickle.dumps((env, policy)))
+    assert seen(twin.step(twins_policy(obs)).observation) == seen(env.step(policy(obs)).observation)
 
 
 def test_a_league_finds_a_model_from_its_file_and_a_competitor_connects_with_one(tmp_path):

@@ -14,7 +14,7 @@ from tests.models.networks import STATE, VIEW, load, module_of, save_linear_onnx
 
 X = f"float[n, {STATE}] x"
 ACT = "y = MatMul(x, w)"
-WEIGHTS = {"w": np.zeros((STATE, 12), np.float32)}
+WEIGHTS = {"w": np.zeros((STATE, 12), np.float32), "k": np.ones(12, np.float32)}
 
 
 def assert_refused(path, message, *scenario):
@@ -45,6 +45,18 @@ def assert_refused(path, message, *scenario):
             f"({X}) => (float[n, 12] y)",
             "m = MatMul(x, w) s = Constant<value_ints = [2, 12]>() y = Reshape(m, s)",
             "fails on a batch of 13 games. Is a batch size built into it?",
+        ),
+        (f"(float[n, {VIEW}] per_drone) => (float[n, {VIEW}] y)", "y = Neg(per_drone)", "'one_drone' is .* Name it"),
+        (
+            f"({X}) => (float[n, 12] y)",
+            "m = MatMul(x, w) y, u, v = BatchNormalization<training_mode = 1>(m, k, k, k, k)",
+            r"BatchNorm in training mode.*\.eval\(\)",
+        ),
+        (
+            f"({X}) => (float[n, 12] y)",
+            "m = MatMul(x, w) a = Constant<value_ints = [0]>() u = ReduceMean<keepdims = 0>(m, a)"
+            " y = BatchNormalization(m, k, k, u, k)",
+            "leave track_running_stats on",
         ),
         (f"({X}) => (float[n, 12] y)", "y = Telepathy(x)", "onnxruntime .* cannot run it.*Telepathy"),
     ],
@@ -79,6 +91,26 @@ def test_a_model_for_other_settings_is_refused_as_soon_as_they_are_known(tmp_pat
 def test_a_torch_export_with_the_wrong_options_is_refused(tmp_path, options, message):
     network = module_of(lambda self, x: x[:, :12])
     assert_refused(save_pt2(tmp_path / "model.pt2", network, (None, STATE), **options), message)
+
+
+@pytest.mark.parametrize(
+    ("layer", "message"),
+    [
+        (nn.BatchNorm1d(12), "BatchNorm in training mode"),
+        (nn.BatchNorm1d(12, track_running_stats=False).eval(), "BatchNorm in training mode"),
+        (nn.Dropout(0.1), "dropout in training mode"),
+    ],
+)
+def test_a_torch_export_in_training_mode_is_refused(tmp_path, layer, message):
+    path = save_pt2(tmp_path / "model.pt2", nn.Sequential(nn.Linear(STATE, 12), layer), (None, STATE))
+    assert_refused(path, rf"{message}.*Call \.eval\(\)", None)
+
+
+def test_layers_that_act_alike_in_either_mode_are_not_refused(tmp_path):
+    layers = nn.Dropout(0), nn.LayerNorm(12), nn.Unflatten(1, (3, 4)), nn.InstanceNorm1d(3)
+    assert load(save_pt2(tmp_path / "model.pt2", nn.Sequential(nn.Linear(STATE, 12), *layers), (None, STATE))).version
+    body = "m = MatMul(x, w) y = BatchNormalization(m, k, k, k, k)"
+    assert load(save_onnx(tmp_path / "model.onnx", f"({X}) => (float[n, 12] y)", body, WEIGHTS)).version
 
 
 def test_an_argument_that_is_not_a_tensor_is_refused(tmp_path):

@@ -1,20 +1,25 @@
 """From Stable-Baselines3 to a league. The docs' example takes the same path through the command line."""
 
 import shutil
+from contextlib import nullcontext
 
 import gymnasium
 import numpy as np
 import pytest
 import torch
 from arena_tug import Tug
+from gymnasium.wrappers import NormalizeObservation, TransformAction, TransformReward
 from stable_baselines3 import A2C, PPO, SAC, TD3
 from stable_baselines3.common.evaluation import evaluate_policy
-from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize, VecTransposeImage
+from stable_baselines3.common.vec_env import SubprocVecEnv, VecFrameStack, VecNormalize, VecTransposeImage
 
 import arena
 from arena.envs import BatchEnv
+from arena.envs.gymnasium import ArenaEnv
 from arena.envs.sb3 import ArenaVecEnv, export
 from arena.envs.spaces import as_arrays
+from arena.policies.sb3_wrappers import check_wrappers
+from arena.scenarios import BUILT_IN, load_scenario
 from tests.models.networks import load, policy_from, save_linear_onnx
 from tests.support.leagues import rows, write_league
 
@@ -24,6 +29,14 @@ OFF_POLICY = {"buffer_size": 64, "learning_starts": 8, "batch_size": 8}
 
 def volleyball(games=4, **options):
     return ArenaVecEnv("volleyball", games, **{"opponent": "house:idle"} | options)
+
+
+def lone():
+    return ArenaEnv("volleyball", opponent="house:idle")
+
+
+class Shaped(gymnasium.Wrapper):
+    """A user's own, which might do anything."""
 
 
 def tug(games=4, **options):
@@ -77,6 +90,8 @@ def test_both_seats_can_learn_unless_one_can_stop_before_the_other():
     assert volleyball(opponent=None, seats=2).reset().shape[0] == 8
     with pytest.raises(arena.ArenaError, match="Train one seat"):
         ArenaVecEnv("formation", seats=2)
+    with pytest.raises(arena.ArenaError, match="`autoreset` cannot be 'disabled' here"):
+        volleyball(autoreset="disabled")
 
 
 def test_a_wrapped_environment_renders_and_can_be_given_a_model_as_its_opponent(tmp_path):
@@ -130,6 +145,8 @@ def test_a_saved_model_needs_its_statistics_and_then_plays_in_a_league(tmp_path)
         load(shutil.copy(tmp_path / "ppo.zip", tmp_path / "renamed.pt2"))
 
     export(PPO.load(tmp_path / "ppo", VecNormalize.load(tmp_path / "stats.pkl", volleyball())), tmp_path / "ppo.onnx")
+    with pytest.raises(arena.ArenaError, match="made for other settings"):
+        load(tmp_path / "ppo.onnx", load_scenario("volleyball", {"control": "rotors"}))
     row = rows(arena.run_league(write_league(tmp_path, {"ppo": "ppo.onnx", "idle": "house:idle"}), workers=1))["ppo"]
     assert (row.games, row.forfeits, row.version) == (4, 0, load(tmp_path / "ppo.onnx").version)
 
@@ -138,6 +155,10 @@ def test_a_saved_model_needs_its_statistics_and_then_plays_in_a_league(tmp_path)
     ("make_env", "message"),
     [
         (lambda: VecFrameStack(volleyball(), 2), "VecFrameStack"),
+        (lambda: VecNormalize(VecNormalize(volleyball())), "wrapper VecNormalize would be missing"),
+        (lambda: NormalizeObservation(lone()), "wrapper NormalizeObservation would be missing"),
+        (lambda: TransformAction(lone(), np.negative, None), "wrapper TransformAction would be missing"),
+        (lambda: Shaped(lone()), r"harmless=\[Shaped\]"),
         (lambda: gymnasium.make("CartPole-v1"), "actions are Discrete"),
         (lambda: gymnasium.make("Pendulum-v1"), "Box from -1 to 1"),
     ],
@@ -145,3 +166,31 @@ def test_a_saved_model_needs_its_statistics_and_then_plays_in_a_league(tmp_path)
 def test_a_model_that_would_act_otherwise_in_a_match_is_not_exported(tmp_path, make_env, message):
     with pytest.raises(arena.ArenaError, match=message):
         export(A2C("MlpPolicy", make_env()), tmp_path / "model.pt2")
+
+
+def test_harmless_wrappers_are_passed_over_and_the_file_knows_its_settings(tmp_path):
+    env = Shaped(TransformReward(gymnasium.make("arena/volleyball-v1"), abs))
+    export(A2C("MlpPolicy", env), tmp_path / "model.pt2", harmless=[Shaped])
+    with pytest.raises(arena.ArenaError, match="made for other settings"):
+        load(tmp_path / "model.pt2", load_scenario("volleyball", {"control": "rotors"}))
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_wrapper_in_another_process_is_found(tmp_path):
+    env = SubprocVecEnv([lambda: NormalizeObservation(gymnasium.make("arena/volleyball-v1"))], start_method="fork")
+    try:
+        with pytest.raises(arena.ArenaError, match="wrapper NormalizeObservation would be missing"):
+            export(A2C("MlpPolicy", env), tmp_path / "model.pt2")
+        check_wrappers(A2C("MlpPolicy", env), harmless=[NormalizeObservation])
+    finally:
+        env.close()
+
+
+@pytest.mark.parametrize("sport", BUILT_IN)
+@pytest.mark.parametrize("options", [{"norm_obs": False}, {}, {"clip_obs": 1}], ids=str)
+def test_a_saved_model_needs_no_statistics_if_only_its_rewards_were_normalized(tmp_path, sport, options):
+    model = A2C("MlpPolicy", VecNormalize(ArenaVecEnv(sport, 2, opponent="house:idle"), **options)).learn(10)
+    model.save(tmp_path / "model")
+    needs_them = pytest.raises(arena.ArenaError, match="whose statistics it needs")
+    with needs_them if options.get("norm_obs", True) else nullcontext():
+        check_wrappers(A2C.load(tmp_path / "model"), harmless=())

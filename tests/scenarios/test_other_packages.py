@@ -3,11 +3,15 @@ import os
 import shutil
 import subprocess
 import sys
+from typing import ClassVar
 
+import arena_tug
+import numpy as np
 import pytest
 
 import arena
-from arena.scenarios import find_scenario
+from arena.envs import BatchEnv
+from arena.scenarios import Scenario, find_scenario
 from tests.support.commands import ROOT, arena_cli
 
 
@@ -36,12 +40,17 @@ def test_it_is_listed_and_plays_a_league_over_grpc_whose_replays_verify(installe
     assert arena_cli("replay", "verify", tmp_path, env=env).stdout == "Verified 1600 games in 50 replays.\n"
 
 
+class Bare(Scenario):
+    name: ClassVar = "rope"
+
+
 @pytest.mark.parametrize(
     ("entries", "cause"),
     [
         (["rope = absent:Rope"], "Cannot load the scenario 'rope' from absent:Rope: ModuleNotFoundError"),
         (["rope = arena_tug:Tug"], "with the name 'rope'"),
         (["rope = arena_tug:TICKS"], "should be a subclass"),
+        (["rope = arena_tug:Bare"], "does not define `rules_version`, `rulings`, .*`games`"),
         (["rope = one:Rope", "rope = other:Rope"], "claimed by both one:Rope and other:Rope"),
     ],
 )
@@ -51,6 +60,37 @@ def test_a_broken_entry_point_is_explained_and_cannot_replace_a_built_in_sport(t
         (folder / "METADATA").write_text(f"Name: sports{index}\nVersion: 1\n")
         (folder / "entry_points.txt").write_text(f"[drone_arena.scenarios]\n{entry}\nracing = arena_tug:Tug\n")
     monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(arena_tug, "Bare", Bare, raising=False)
     with pytest.raises(arena.ArenaError, match=cause):
         find_scenario("rope")
     assert find_scenario("racing").name == "racing"
+
+
+@pytest.mark.parametrize(
+    ("attributes", "cause"),
+    [
+        ({"rules_version": "1.0"}, "`rules_version` should be a whole number"),
+        ({"events": ("fall", "ruling")}, "begins with 'ruling'"),
+        ({"stops": frozenset({"fall"})}, r"`stops` \['fall'\] are not among its `events`"),
+        ({"truncations": frozenset({"late"})}, r"`truncations` \['late'\] are not among its `rulings`"),
+    ],
+)
+def test_a_mistake_in_a_sports_attributes_is_named_before_a_game_begins(monkeypatch, attributes, cause):
+    for name, value in attributes.items():
+        monkeypatch.setattr(arena_tug.Tug, name, value)
+    with pytest.raises(arena.ArenaError, match=f"arena_tug:Tug cannot be played: .*{cause}"):
+        BatchEnv(arena_tug.Tug(), seats=2)
+
+
+@pytest.mark.parametrize(
+    ("state", "cause"),
+    [
+        ([("rope", "f8")], r"state\['rope'\] is float64"),
+        ([("teams", [("fallen", "?", (4,))], (2,))], r"state\['teams'\]\['fallen'\] is bool"),
+        ({"names": ["rope"], "formats": ["f4"], "itemsize": 8}, "has padding"),
+        ("f4", "a numpy record with named fields"),
+    ],
+)
+def test_a_state_that_is_not_made_of_four_byte_numbers_is_refused(state, cause):
+    with pytest.raises(arena.ArenaError, match=cause):
+        arena_tug.TugGames(arena_tug.Tug(), np.dtype(state), 1, most_events=1)

@@ -1,13 +1,17 @@
 """From a model's file to an agent."""
 
 import hashlib
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from arena.errors import ArenaError
 from arena.player import Agent, preserved_randomness
 from arena.policies.models.inputs import check_batch_axes
+from arena.policies.models.layout import check_layout
 from arena.policies.models.policy import ModelPolicy
 from arena.policies.models.runtimes import runtime_for
+from arena.policies.models.session import FileSession
 from arena.spec import MatchInfo, Observation, Spec
 
 _LFS_POINTER = b"version https://git-lfs"
@@ -26,16 +30,21 @@ def load_model(path: Path, spec: Spec | None) -> tuple[Agent, str]:
     check_batch_axes(session.inputs)
     if spec:
         with preserved_randomness():
-            ModelPolicy(session, spec)
+            _policy(session, spec)
+    return partial(_ModelAgent, runtime.Session, content), hashlib.sha256(content).hexdigest()[:10]
 
-    class ModelAgent:
-        def __init__(self, info: MatchInfo) -> None:
-            self._policy = ModelPolicy(runtime.Session(content, info.seed), info.spec)
 
-        def __call__(self, observation: Observation) -> object:
-            return self._policy(observation)
+class _ModelAgent:
+    def __init__(self, open_session: Callable[[bytes, int], FileSession], content: bytes, info: MatchInfo) -> None:
+        self._policy = _policy(open_session(content, info.seed), info.spec)
 
-    return ModelAgent, hashlib.sha256(content).hexdigest()[:10]
+    def __call__(self, observation: Observation) -> object:
+        return self._policy(observation)
+
+
+def _policy(session: FileSession, spec: Spec) -> ModelPolicy:
+    check_layout(session.layout, spec)
+    return ModelPolicy(session, spec)
 
 
 def _check_has_content(path: Path) -> None:

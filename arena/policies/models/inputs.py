@@ -7,17 +7,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.errors import ArenaError, suggest
-from arena.policies.models.session import Arrays, Input, Shape, describe
+from arena.policies.models.session import Arrays, Input, describe
 from arena.spec import Observation, Spec
 
-STATE, PER_DRONE = "state", "per_drone"
+# `obs.state`; `obs.per_drone`; and the latter with a row for each drone, for a model that the drones share.
+STATE, PER_DRONE, ONE_DRONE = STATE_FORMS = "state", "per_drone", "one_drone"
 _DICT_PREFIX = "obs_"  # torch names the entries of a dict after its argument and their keys
-_OTHER_SPORT = "Play it in the sport and with the settings that it was made for."
+OTHER_SPORT = "Play it in the sport and with the settings that it was made for."
 
 
 def input_for(name: str, spec: Spec) -> Input:
-    """The input that takes a field, an image, "state", or one drone's row of "per_drone"."""
-    shapes = {STATE: (spec.state_size,), PER_DRONE: (spec.state_size + spec.drones,)} | spec.shapes
+    """The input that takes a field, an image, or one of the `STATE_FORMS`."""
+    view = spec.state_size + spec.drones
+    shapes = {STATE: (spec.state_size,), PER_DRONE: (spec.drones, view), ONE_DRONE: (view,)} | spec.shapes
     if name not in shapes:
         raise ArenaError(f"there is no observation field '{name}'. {suggest(name, shapes)}")
     is_image = any(image.name == name for image in spec.images)
@@ -44,7 +46,7 @@ class Inputs:
     """A model's inputs, sorted into those that observe and those that carry hidden state.
 
     An input named after a field or an image gets it. The state goes to the first input, or if that is taken, to one
-    named "state" or "per_drone". Every other input is hidden state.
+    named after one of its forms. Every other input is hidden state.
     """
 
     def __init__(self, inputs: Sequence[Input], spec: Spec) -> None:
@@ -57,8 +59,8 @@ class Inputs:
             state_is_free = STATE not in self._sources and PER_DRONE not in self._sources
             if name in spec.shapes:
                 self._add_named(each, input_for(name, spec))
-            elif not self._sources or (name in (STATE, PER_DRONE) and state_is_free):
-                self._add_state(each)
+            elif not self._sources or (name in STATE_FORMS and state_is_free):
+                self._add_state(each, name)
             else:
                 self.hidden.append(each)
                 self._sources.append(None)
@@ -76,21 +78,25 @@ class Inputs:
 
     def _add_named(self, found: Input, wanted: Input) -> None:
         if (found.shape, found.dtype) != (wanted.shape, wanted.dtype):
-            fix = "Scale and permute an image inside the model." if wanted.dtype == "uint8" else _OTHER_SPORT
+            fix = "Scale and permute an image inside the model." if wanted.dtype == "uint8" else OTHER_SPORT
             raise ArenaError(
                 f"its input '{found.name}' is {found.dtype} {describe(found.shape)},"
                 f" but '{wanted.name}' is {wanted.dtype} {describe(wanted.shape)} here. {fix}"
             )
         self._sources.append(wanted.name)
 
-    def _add_state(self, found: Input) -> None:
-        team, shared = (input_for(name, self._spec).shape for name in (STATE, PER_DRONE))
-        every_drone: Shape = (None, self._spec.drones, *shared[1:])
+    def _add_state(self, found: Input, name: str) -> None:
+        team, every_drone, shared = (input_for(form, self._spec).shape for form in STATE_FORMS)
         if found.shape not in (team, shared, every_drone):
-            hint = "" if found.name.endswith((STATE, PER_DRONE)) else f" {naming_hint(self._spec)}"
+            hint = "" if name in STATE_FORMS else f" {naming_hint(self._spec)}"
             raise ArenaError(
                 f"its input '{found.name}' is {describe(found.shape)}, but here a team's state is {describe(team)} and"
-                f" one drone's view is {describe(shared)}. {_OTHER_SPORT}{hint}"
+                f" one drone's view is {describe(shared)}. {OTHER_SPORT}{hint}"
+            )
+        if name in (PER_DRONE, ONE_DRONE) and found.shape != input_for(name, self._spec).shape:
+            raise ArenaError(
+                f"its input '{found.name}' is {describe(found.shape)}, but '{PER_DRONE}' is {describe(every_drone)}"
+                f" and '{ONE_DRONE}' is {describe(shared)}. Name it for the one that it takes."
             )
         if found.dtype != "float32":
             raise ArenaError(f"its input '{found.name}' is {found.dtype}. Export it with float32 inputs.")

@@ -10,7 +10,8 @@ from torch.export.passes import move_to_device_pass
 from torch.utils import _pytree as pytree
 
 from arena.errors import ArenaError
-from arena.policies.models.session import Arrays, Input, explained
+from arena.policies.models.layout import LAYOUT_KEY
+from arena.policies.models.session import BATCH_STATISTICS, Arrays, Input, explained
 
 _ENOUGH_ROWS = 65_535  # above any wave's drones, and the limit that an export on a GPU may set by itself
 _EXPORT_IT = "Export the module that it came from with arena.policies.export.export_model."
@@ -37,9 +38,9 @@ def read(path: Path) -> bytes:
     return content
 
 
-def write(program: torch.export.ExportedProgram) -> bytes:
+def write(program: torch.export.ExportedProgram, layout: str) -> bytes:
     buffer = io.BytesIO()
-    torch.export.save(program, buffer)
+    torch.export.save(program, buffer, extra_files={LAYOUT_KEY: layout})
     return buffer.getvalue()
 
 
@@ -47,11 +48,14 @@ class Session:
     """Runs on the CPU. A model that samples draws on torch's global generator, which the Player seeds."""
 
     def __init__(self, content: bytes, seed: int) -> None:
+        self._origin, extras = (content, seed), {LAYOUT_KEY: ""}
         with explained(
             f"torch {torch.__version__} cannot read it. Export it with this version, and from the CPU:"
             " a model exported on a GPU loads only where there is one."
         ):
-            program = move_to_device_pass(torch.export.load(io.BytesIO(content)), "cpu")
+            program = move_to_device_pass(torch.export.load(io.BytesIO(content), extra_files=extras), "cpu")
+        self.layout = extras[LAYOUT_KEY]
+        _check_not_training(program)
         limit = min((bounds.upper for bounds in program.range_constraints.values()), default=_ENOUGH_ROWS)
         if limit < _ENOUGH_ROWS:
             raise ArenaError(f"its batch is limited to {limit} rows. Export it with a torch.export.Dim with no max.")
@@ -60,12 +64,33 @@ class Session:
         self._nesting = program.call_spec.in_spec
         self._module = program.module()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Session, self._origin
+
     def run(self, arrays: Arrays) -> Arrays:
         with torch.inference_mode():
             # Copies: a model may work in place.
             arguments, keywords = pytree.tree_unflatten([torch.tensor(array) for array in arrays], self._nesting)
             outputs = pytree.tree_leaves(self._module(*arguments, **keywords))
         return [output.detach().numpy() for output in outputs if isinstance(output, torch.Tensor)]
+
+
+def _check_not_training(program: torch.export.ExportedProgram) -> None:
+    graphs = [each.graph for each in program.graph_module.modules() if isinstance(each, torch.fx.GraphModule)]
+    for node in (node for graph in graphs for node in graph.nodes):
+        if (schema := getattr(node.target, "_schema", None)) is None:
+            continue
+        given = dict(zip((each.name for each in schema.arguments), node.args, strict=False)) | dict(node.kwargs)
+        is_training = given.get("train", given.get("training", "no_training" not in schema.name))
+        rate = given.get("p") if "dropout" in schema.name else given.get("dropout", given.get("dropout_p"))
+        # A decomposed InstanceNorm is a BatchNorm of one row, in which the games lie side by side and do not mix.
+        if is_training and "batch_norm" in schema.name and str(given["input"].meta["val"].shape[0]) != "1":
+            raise ArenaError(BATCH_STATISTICS)
+        if is_training and rate:
+            raise ArenaError(
+                "it has dropout in training mode, which would spoil its actions at random. Call .eval() before"
+                " exporting, and give a functional dropout training=self.training."
+            )
 
 
 def _input(name: Any, example: Any) -> Input:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from arena.errors import ArenaError
-from arena.policies.models.session import Session, needs_extra
+from arena.policies.models.session import FileSession, needs_extra
 
 if TYPE_CHECKING:
     from torch.export import ExportedProgram
@@ -19,8 +19,8 @@ class Runtime(Protocol):
     """What the module named after each suffix provides."""
 
     read: Callable[[Path], bytes]
-    write: Callable[["ExportedProgram"], bytes]
-    Session: Callable[[bytes, int], Session]  # given what `read` or `write` returned, and a seed
+    write: Callable[["ExportedProgram", str], bytes]  # given a layout to keep in the file
+    Session: Callable[[bytes, int], FileSession]  # given what `read` or `write` returned, and a seed
 
 
 def runtime_for(path: Path) -> Runtime:

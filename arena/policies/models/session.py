@@ -34,6 +34,18 @@ class Session(Protocol):
         """Every output, given an array for each input, in order. The arrays given are left as they were."""
 
 
+class FileSession(Session, Protocol):
+    """Of a file. It can be pickled."""
+
+    layout: str  # as `write_layout` gave it, or empty
+
+
+BATCH_STATISTICS = (
+    "it has a BatchNorm in training mode, so each game's actions would depend on the other games."
+    " Call .eval() before exporting, and leave track_running_stats on."
+)
+
+
 def describe(shape: Shape) -> str:
     return f"[{', '.join('batch' if size is None else str(size) for size in shape)}]"
 

@@ -1,5 +1,7 @@
 """A heat, seen from above and to one side."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,7 +14,7 @@ _DRONE_RADIUS = 0.4  # m: twice life size
 _APRON = 2  # m of ground around the track
 
 
-def draw(poses: Arrays, scenery: Arrays, gate_opening: float) -> NDArray[np.uint8]:
+def draw(poses: Arrays, scenery: Arrays, seats: Sequence[int], gate_opening: float) -> NDArray[np.uint8]:
     count = int(scenery["gate_count"])
     centres, headings = scenery["gate_position"][:count], scenery["gate_heading"][:count]
     half = (gate_opening + float(BAR_WIDTH)) / 2
@@ -33,7 +35,7 @@ def draw(poses: Arrays, scenery: Arrays, gate_opening: float) -> NDArray[np.uint
     for number, frame in enumerate(frames, 1):
         canvas.polygon(frame, None, INK, width=2)
         canvas.label(frame[2:].mean(axis=0) + np.array([0, 0, 0.3]), str(number))
-    for seat in (1, 0):
+    for seat in reversed(seats):  # seat 0 on top
         trail, colour = poses["position"][:, seat], SEAT_COLOURS[seat]
         canvas.line(trail, paler(colour), 1.5)
         canvas.disc(trail[-1] * (1, 1, 0), _DRONE_RADIUS / 2, FAINT)

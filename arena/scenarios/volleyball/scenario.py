@@ -1,6 +1,6 @@
 """Volleyball's settings, and the names and shapes of all that its games report."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from enum import IntEnum
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar, Literal
@@ -151,7 +151,7 @@ class Volleyball(Scenario):
 
         return TEAMS
 
-    def draw(self, poses: Arrays, scenery: Arrays) -> NDArray[np.uint8]:
+    def draw(self, poses: Arrays, scenery: Arrays, seats: Sequence[int] = (0, 1)) -> NDArray[np.uint8]:
         from arena.scenarios.volleyball.picture import draw
 
         return draw(poses)
