@@ -31,7 +31,7 @@ def distinct(cells: NDArray[np.object_]) -> tuple[list[str], NDArray[np.intp]]:
 
 def heading_key(heading: str) -> str:
     """`Model A`, `model_a` and `MODEL-A` are one heading."""
-    return re.sub(r"[\W_]", "", heading.casefold())
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", heading).casefold())
 
 
 def refuse(sheet: Sheet, wrong: NDArray[np.bool_], columns: Sequence[int], problem: str) -> None:
@@ -59,8 +59,8 @@ def numbers(sheet: Sheet, columns: Sequence[int]) -> NDArray[np.float64]:
             doubtful &= np.array([("." if use_comma else ",") in text for text in texts], bool)
         problem = "{} may have a decimal mark or a thousands mark. Save the numbers without thousands marks."
         refuse(sheet, doubtful[codes], columns, problem)
-    values: NDArray[np.float64] = np.where(no_point | (use_comma & ~no_comma), by_comma, by_point)
-    return values.take(codes)
+    values = np.where(no_point | (use_comma & ~no_comma), by_comma, by_point)
+    return np.asarray(values, np.float64).take(codes)
 
 
 def plain_number(text: str) -> float:

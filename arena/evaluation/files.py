@@ -13,7 +13,7 @@ import pandas as pd
 from arena.errors import ArenaError, suggest
 from arena.evaluation.cells import heading_key, plain_number
 from arena.evaluation.game_log import LOG_HEADINGS, log_layout, read_log
-from arena.evaluation.grids import Grid, read_task_scores, read_win_rates
+from arena.evaluation.grids import NAME_HEADINGS, Grid, read_task_scores, read_win_rates
 from arena.report.derive import standings_of
 from arena.report.frames import Report, TaskReport
 from arena.report.results import MatchLog, TaskScores, WinRateTable
@@ -78,29 +78,40 @@ def read_results(
 
 
 def _infer_kind(grid: Grid) -> str:
-    """Almost any numbers can be read as agents by tasks, so that kind is only taken where nothing speaks against it."""
     sheet, shared = grid.sheet, grid.shared_names()
     if shared < len(grid.columns) and log_layout(sheet):
         return "log"
     if shared:
         return "table"
-    if not any(math.isnan(plain_number(heading)) for heading in sheet.headings):
-        raise sheet.error(0, 0, "{} is a number, like the rest of its row. Put names above and beside the numbers.")
+    _check_is_tasks(grid)
+    return "tasks"
+
+
+def _check_is_tasks(grid: Grid) -> None:
+    """Almost any numbers can be read as agents by tasks, so that kind is only taken where nothing speaks against it."""
+    sheet, last = grid.sheet, len(grid.sheet.cells) - 1
+    numbered = not any(math.isnan(plain_number(sheet.headings[column])) for column in grid.columns)
+    if numbered and heading_key(sheet.headings[grid.name_column]) not in NAME_HEADINGS:
+        problem = "{} stands where a heading should. Put names above and beside the numbers, or pass --kind tasks."
+        raise sheet.error(0, grid.columns[0], problem)
     try:
         complementary = grid.is_complementary()
     except ArenaError as error:
-        raise ArenaError(
-            f"{error}\nIt was read as agents by tasks, since its rows and columns have different names. {LOG_HEADINGS}"
-        ) from None
+        raise ArenaError(f"{error} The file was read as agents by tasks.\n{LOG_HEADINGS}") from None
     if complementary:
         raise ArenaError(
             f"{sheet.source} has the cells of a table of win rates, but its columns are not named like its rows. "
             "Pass --kind table if they are in the same order, or --kind tasks."
         )
-    for cell in ((len(sheet.cells) - 1, grid.name_column), (0, grid.columns[-1])):
+    fractions = np.array([plain_number(name) for name in grid.row_names]) % 1
+    if not np.isnan(fractions).any() and fractions.any():
+        raise sheet.error(0, grid.name_column, "{} heads numbers. Add a column of names, or pass --kind tasks.")
+    advice = "Remove it, or pass --kind tasks to count it."
+    for cell in ((last, grid.name_column), (0, grid.columns[-1])):
         if heading_key(sheet.cells[cell]) in _SUMMARIES:
-            raise sheet.error(*cell, "{} seems to sum up the others. Remove it, or pass --kind tasks to count it.")
-    return "tasks"
+            raise sheet.error(*cell, f"{{}} seems to sum up the others. {advice}")
+    if len(grid.columns) > 1 and not any(sheet.cells[last, grid.columns]):
+        raise sheet.error(last, grid.name_column, f"{{}} has no scores, and may be a footnote. {advice}")
 
 
 def _frame_sheet(frame: pd.DataFrame) -> Sheet:

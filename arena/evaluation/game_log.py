@@ -3,6 +3,7 @@
 import logging
 import math
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from arena.errors import ArenaError
 from arena.evaluation.cells import distinct, heading_key, listed, names, note, numbers, plain_number, refuse
 from arena.outcome import Entrant
 from arena.report.results import MATCH, MatchLog
+from arena.report.view import counted
 from arena.tables import Sheet, quoted
 
 LOG_HEADINGS = "A game log has headings such as a,b,score_a or model_a,model_b,winner or white,black,result."
@@ -72,26 +74,39 @@ def read_log(sheet: Sheet, title: str) -> MatchLog:
     if layout is None:
         raise ArenaError(f"{sheet.source} has the headings {listed(sheet.headings)}. {LOG_HEADINGS}")
     entrants, pairs = names(sheet, range(1, len(sheet.cells)), layout.players)
-    if len(spellings := set(sheet.cells[1:, layout.players].ravel()) - set(entrants)):
-        log.warning("Taken as other spellings of a name, in another case: %s.", listed(sorted(spellings)))
+    _note_spellings(entrants, set(sheet.cells[1:, layout.players].ravel()))
     unfinished = (sheet.cells[1:, layout.verdicts] == _UNFINISHED).any(axis=1)
     scores = _scores(sheet, layout, entrants, pairs, unfinished)
 
     self_play = pairs[:, 0] == pairs[:, 1]
     note(sheet, self_play, layout.players[1:], "Left out as self-play")
     note(sheet, unfinished, layout.verdicts[:1], "Left out as unfinished")
-    counted = ~(self_play | unfinished)
-    if not counted.any():
+    kept = ~(self_play | unfinished)
+    if not kept.any():
         raise ArenaError(f"{sheet.source} has no finished game between two entrants.")
     used = [*layout.players, *layout.scores, *layout.verdicts]
     unused = [heading for column, heading in enumerate(sheet.headings) if heading and column not in used]
     log.info(
-        "Read %s as a log of %s games among %d entrants, one a line, from the columns %s%s.",
-        *(sheet.source, f"{counted.sum():,}", len(entrants), listed([sheet.headings[column] for column in used])),
+        "Read %s as a log of %s among %d entrants, one a line, from the columns %s%s.",
+        *(
+            sheet.source,
+            counted(int(kept.sum()), "game"),
+            len(entrants),
+            listed([sheet.headings[column] for column in used]),
+        ),
         f", and not from {listed(unused)}" if unused else "",
     )
-    matches = _matches(pairs[counted], scores[counted], sided=layout.seats in _SIDES)
+    matches = _matches(pairs[kept], scores[kept], sided=layout.seats in _SIDES)
     return MatchLog(title, tuple(Entrant(name, "") for name in entrants), np.zeros(len(entrants), bool), matches)
+
+
+def _note_spellings(entrants: Sequence[str], spellings: set[str]) -> None:
+    """A log has no list of entrants, so a slip of the keyboard would otherwise pass unseen."""
+    if merged := sorted(spellings - set(entrants)):
+        log.warning("Taken as other spellings of a name, in another case: %s.", listed(merged))
+    keys = Counter(map(heading_key, entrants))
+    if alike := sorted((name for name in entrants if keys[heading_key(name)] > 1), key=heading_key):
+        log.warning("Taken as different entrants, though their letters and digits are the same: %s.", listed(alike))
 
 
 def _matches(pairs: NDArray[np.intp], scores: NDArray[np.float64], *, sided: bool) -> NDArray[np.void]:
@@ -109,30 +124,28 @@ def _scores(
     """The first seat's score in each game. Where several columns give the result, they must agree."""
     accounts = {column: _verdicts(sheet, column, layout, entrants, pairs) for column in layout.verdicts}
     if layout.scores:
-        accounts = {layout.scores[0]: _points(sheet, layout.scores)} | accounts
+        accounts = {layout.scores[0]: _points(sheet, layout.scores, unfinished)} | accounts
     if not accounts:  # the seats are the winner and the loser
         return np.ones(len(pairs))
     first, scores = next(iter(accounts.items()))
-    counted = ~unfinished & (pairs[:, 0] != pairs[:, 1])
+    kept = ~unfinished & (pairs[:, 0] != pairs[:, 1])
     for column, account in accounts.items():
         problem = "{} is no result. Give the winner's name, draw, or 1-0, or remove the line."
-        refuse(sheet, np.isnan(account) & counted, [column], problem)
+        refuse(sheet, np.isnan(account) & kept, [column], problem)
         problem = f"{{}} contradicts the result under {quoted(sheet.headings[first])}."
-        refuse(sheet, (np.sign(account - 0.5) != np.sign(scores - 0.5)) & counted, [column], problem)
+        refuse(sheet, (np.sign(account - 0.5) != np.sign(scores - 0.5)) & kept, [column], problem)
     return scores
 
 
-def _points(sheet: Sheet, columns: list[int]) -> NDArray[np.float64]:
+def _points(sheet: Sheet, columns: list[int], unfinished: NDArray[np.bool_]) -> NDArray[np.float64]:
     """From shares of the game, or from both seats' goals, of which more win."""
     points = numbers(sheet, columns)
-    given = ~np.isnan(points)
-    unfinished = sheet.cells[1:, columns] == _UNFINISHED
-    refuse(sheet, ~given & ~unfinished, columns, "{} is no score. Fill it in, or remove the line.")
+    refuse(sheet, np.isnan(points) & ~unfinished[:, None], columns, "{} is no score. Fill it in, or remove the line.")
     outside = (points < 0) | (points > 1)
     if len(columns) == 1:
         problem = "{} is no score from 0 to 1. For goals or points, add a column with the other side's."
         refuse(sheet, outside, columns, problem)
-    elif outside.any() or not np.allclose(points.sum(axis=1), 1, atol=0.011):
+    elif outside.any() or not np.allclose(points[~unfinished].sum(axis=1), 1, atol=0.011):
         log.info("The higher of %s wins a game.", listed([sheet.headings[column] for column in columns]))
         return np.heaviside(points[:, 0] - points[:, 1], 0.5, dtype=np.float64)
     return points[:, 0]

@@ -1,6 +1,7 @@
 """Sheets with a name on each row and each column: win rates of one against the other, or agents by tasks."""
 
 import logging
+import math
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.errors import ArenaError, suggest
-from arena.evaluation.cells import heading_key, listed, note, numbers, refuse, unique_names
+from arena.evaluation.cells import heading_key, listed, note, numbers, plain_number, refuse, unique_names
 from arena.report.results import TaskScores, WinRateTable
 from arena.tables import Sheet, quoted
 
-_NAME_HEADINGS = {"name", "agent", "entrant", "model", "player", "team", "policy", "method"}
+NAME_HEADINGS = {"", "name", "agent", "entrant", "model", "player", "team", "policy", "method"}
+_REMARK_HEADINGS = {"note", "notes", "remark", "remarks", "comment", "comments", "description"}
 _ROUNDING = 0.0101  # how far from 1 two cells may sum when each is rounded to a whole percent
 
 log = logging.getLogger(__name__)
@@ -29,17 +31,23 @@ class Grid:
     def name_column(self) -> int:
         """The first, unless only the last is headed like a column of names."""
         first, last = (heading_key(self.sheet.headings[end]) for end in (0, -1))
-        names_last = last in _NAME_HEADINGS and first not in {"", *_NAME_HEADINGS}
+        names_last = last in NAME_HEADINGS and first not in NAME_HEADINGS
         if names_last and last not in map(heading_key, self.sheet.cells[1:, 0]):
             return len(self.sheet.headings) - 1
         return 0
 
     @cached_property
     def columns(self) -> list[int]:
-        """Of the sheet: those with the values."""
-        if len(self.sheet.headings) < 2:
+        """Of the sheet: those with the values, and not the names or anyone's remarks."""
+        columns = [each for each in range(len(self.sheet.headings)) if each != self.name_column]
+        columns = [each for each in columns if not self._has_remarks(each)]
+        if not columns:
             raise ArenaError(f"{self.sheet.source} has one column. Separate cells by commas, semicolons or tabs.")
-        return [column for column in range(len(self.sheet.headings)) if column != self.name_column]
+        return columns
+
+    def _has_remarks(self, column: int) -> bool:
+        heading, *cells = self.sheet.cells[:, column]
+        return heading_key(heading) in _REMARK_HEADINGS and all(math.isnan(plain_number(each)) for each in set(cells))
 
     @cached_property
     def row_names(self) -> tuple[str, ...]:
@@ -60,7 +68,7 @@ class Grid:
 
     def is_complementary(self) -> bool:
         """Whether, whatever their names, the cells are those of a table of win rates."""
-        if len(self.row_names) != len(self.column_names):
+        if self.values.shape != (len(self.column_names), len(self.row_names)):  # which only a square has
             return False
         sums = (self.values + self.values.T)[np.triu_indices(len(self.values), 1)]
         sums = sums[~np.isnan(sums)]
@@ -147,6 +155,6 @@ def _chosen(tasks: tuple[str, ...], choice: bool | Collection[str]) -> list[bool
     unknown = sorted(wanted - {*keys, "all"})
     if unknown:
         raise ArenaError(
-            f"There is no task {quoted(unknown[0])} on which lower is better. {suggest(unknown[0], tasks)}"
+            f"There is no task {quoted(unknown[0])} on which lower is better. {suggest(unknown[0], ['all', *tasks])}"
         )
     return [key in wanted or ("all" in wanted and "all" not in keys) for key in keys]

@@ -11,7 +11,6 @@ _MAX_HTML_ROWS, _MAX_HTML_COLUMNS = 60, 20
 # Each prints as itself in the default font encoding, where a bare < or | would not.
 _LATEX = str.maketrans(
     {sign: f"\\{sign}" for sign in "&%$#_{}"}
-    | {sign: f"{{{sign}}}" for sign in "[]*"}  # which \\ would take for its own
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "`": r"\textasciigrave{}", "'": r"\textquotesingle{}"}
     | {'"': r"\texttt{\char34}", "\n": " "}

@@ -24,7 +24,7 @@ _MAX_WRITTEN = 20  # rows or columns with the figure written in each cell
 _NAME_LENGTH = 36  # characters
 _POINTS = 8
 _PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}  # a `$` in a name is a dollar sign
-_INK, _GREY, _FAINT = "#2166ac", "#555555", "#e4e4e4"
+_INK, _PALE, _GREY, _FAINT = "#2166ac", "#b5d3e7", "#555555", "#e4e4e4"
 
 
 class PaperFigure(Figure):
@@ -79,11 +79,16 @@ def draw(view: View, *, intervals: bool, heatmap: bool, top: int | None = None) 
     count = len(view.labels[:top])
     if not count:
         raise ArenaError("There is nothing to draw: the report has no entrants.")
-    step = min(0.36, 6 / max(count, len(view.matrix.columns or ()))) if heatmap else 0.2
+    # Inches: cells shrink as they multiply, so that the figure stays about as wide as a page.
+    step = min(0.36, 0.05 + 3.6 / max(count, len(view.matrix.columns or ()))) if heatmap else 0.2
     rows, columns = _scales(view, count, step, heatmap=heatmap)
     widths = [3.0] * intervals + [columns.inches] * heatmap
     width = rows.label_inches + sum(widths) + 0.6 * intervals + 0.9 * heatmap + 0.2
-    height = max(rows.inches, 0.5) + 0.85 + (columns.label_inches if heatmap and _slanted(columns) else 0)
+    height = (
+        max(rows.inches, 0.5)
+        + (1.05 if intervals else 0.6)
+        + (columns.label_inches if heatmap and _slanted(columns) else 0)
+    )
     figure = PaperFigure(figsize=(max(width, 2.8), height), layout="constrained")
     panels = figure.subplots(1, len(widths), width_ratios=widths, squeeze=False)[0]
     keys = _draw_intervals(panels[0], view, count) if intervals else []
@@ -133,9 +138,9 @@ def _draw_intervals(axes: Axes, view: View, count: int) -> list[Any]:
     keys: list[Any] = []
     if np.isfinite(low).any():
         label = f"{headline.level:.0%} interval"
-        keys.append(axes.hlines(places, low, high, _INK, linewidth=1.2 if named else 0.6, label=label))
-    dots: dict[str, Any] = {"linestyle": "", "marker": "o", "markersize": 4.5 if count <= 30 else 3 if named else 1.8}
-    dots |= {"color": _INK, "markeredgewidth": 0.9 if named else 0.4}
+        keys.append(axes.hlines(places, low, high, _INK if named else _PALE, linewidth=1.2, label=label))
+    dots: dict[str, Any] = {"linestyle": "", "marker": "o", "markersize": 4.5 if count <= 30 else 3 if named else 2.2}
+    dots |= {"color": _INK, "markeredgewidth": 0.9 if named else 0.5}
     if support.any():
         keys += axes.plot(values[support], places[support], label="In the support", **dots)
     axes.plot(values[~support], places[~support], markerfacecolor="white" if support.any() else _INK, **dots)
@@ -152,7 +157,7 @@ def _draw_intervals(axes: Axes, view: View, count: int) -> list[Any]:
 
     axes.set_xlabel(headline.name, fontsize=_POINTS)
     axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.xaxis.set_major_formatter(lambda share, _: f"{round(100 * share, 6):zg}%")
     axes.tick_params(labelsize=_POINTS, width=0.6)
     axes.grid(axis="y" if named else "both", color=_FAINT, linewidth=0.5)
     axes.set_axisbelow(True)
