@@ -25,7 +25,7 @@ Play: TypeAlias = Callable[..., MatchResult]
 PILOTS = ("rookie", "steady", "pro", "daredevil")
 CAMERA_PILOTS = ("rookie", "vision", "pro")
 CAMERA_LEAGUE = ["straight_3", "straight_5", "slalom_3", "slalom_5", "random_5"]
-CAMERA_SHARE = 5  # a camera table has this many times fewer heats
+CAMERA_SHARE = 3  # a camera table has this many times fewer heats
 INVENTED = 100  # tracks
 
 
@@ -89,7 +89,7 @@ def microseconds(pilot: str, games: int, seed: int, **settings: Any) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=500, help="heats for each cell")
+    parser.add_argument("--games", type=int, default=300, help="heats for each cell")
     parser.add_argument("--seed", type=int, default=2027)
     options = parser.parse_args()
     use_one_core()
@@ -104,7 +104,7 @@ def main() -> None:
     changes += [{"gates_ahead": ahead} for ahead in (1, 2)] + [{"gate_opening": width} for width in (0.8, 1)]
     rows = {", ".join(f"`{k} = {v}`".lower() for k, v in each.items()) or "`mixed`": each for each in changes}
     rows["Invented tracks, `gates_ahead = 10`"] = {"track": invented, "gates_ahead": 10}
-    rows["`straight_200`"] = {"track": "straight_200", "games": max(options.games // 25, 1)}
+    rows["`straight_200`"] = {"track": "straight_200", "games": max(options.games // 15, 1)}
     print_tracks(run, ["pro"], rows)
 
     print_duels(run, [*combinations(("pro", "daredevil", "steady", "rookie"), 2), ("pro", "pro")])

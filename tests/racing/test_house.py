@@ -99,7 +99,7 @@ def test_a_pilot_that_starts_beyond_a_missed_gate_comes_round_again(pilot, camer
 
 
 def test_daredevil_beats_pro_when_it_finishes_and_often_crashes():
-    result = race("daredevil", "pro", games=100)
+    result = race("daredevil", "pro", games=300)
     finished = result.outcomes["metrics"][:, 0, list(result.scenario.metrics).index("completion")] == 1
     assert 0.4 < finished.mean() < 0.8
     assert (result.outcomes["winner"][finished] == 0).mean() > 0.9
