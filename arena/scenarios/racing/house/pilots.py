@@ -58,7 +58,7 @@ class Daredevil(HousePilot):
     """Keeps no thrust in hand and shaves every frame. It beats `pro` when it finishes, and often it does not."""
 
     style = _RACING._replace(
-        effort=f32(0.96), turn_rate=f32(7.7), blind_speed=f32(10), margin=f32(0.12), scatter=f32(0.19)
+        effort=f32(0.96), turn_rate=f32(7.7), blind_speed=f32(10), margin=f32(0.08), scatter=f32(0.13)
     )
 
 
