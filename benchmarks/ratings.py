@@ -9,11 +9,12 @@ import importlib
 import itertools
 import math
 import sqlite3
+import statistics
 import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -38,6 +39,8 @@ from benchmarks.measuring import print_table, use_one_core
 TABLES = Path(__file__).resolve().parents[2] / "shared" / "data"
 STAGES = {"round robin": RoundRobin(format="round_robin", rounds=10**9), "nash": Nash(format="nash")}
 EXPLOITABILITY = 0.01
+FIRST_LOOK = 3000  # games
+SCHEDULER_SEEDS = {"soccer10": (200, 30), "rrps43": (30, 8)}  # for each of the stages
 
 Result = TypeVar("Result")
 
@@ -127,7 +130,7 @@ def coverage(options: argparse.Namespace) -> None:
         for name, table in public_tables(options.tables, "soccer10").items()
     }
     populations |= {name: partial(make, entrants=10) for name, make in POPULATIONS.items()}
-    populations["40 near clones"] = partial(POPULATIONS["near clones"], entrants=40)
+    populations["30 near clones"] = partial(POPULATIONS["near clones"], entrants=30)
     designs = [("round robin", 8, 0.0), ("round robin", 50, 0.0), ("round robin", 50, 0.7), ("nash", 32, 0.0)]
     trials, rows = 20 * options.effort, []
     for (name, make), (stage, games, drawn) in itertools.product(populations.items(), designs):
@@ -144,36 +147,45 @@ def coverage(options: argparse.Namespace) -> None:
     print_table(header, rows)
 
 
-def exploitabilities(truth: Floats, stage: Stage, games: int, seed: int) -> Iterator[tuple[int, float]]:
-    """The games so far and the true exploitability of the standings' weights, each time that the games grow by 5%."""
-    points, next_look = np.zeros_like(truth), 1.0
-    for played, match in enumerate(scheduled(truth, stage, games, seed), 1):
-        seats = match.pairing.seats
-        points[seats, seats[::-1]] += match.points
-        if played >= next_look:
-            next_look = 1.05 * played
-            yield played * games, float((truth @ rate(points).nash_weights).max() - 0.5)
+def exploitabilities(truth: Floats, stage: Stage, games: int, seeds: int) -> Iterator[tuple[int, float]]:
+    """The games so far, and the mean true exploitability of the standings' weights, as the games grow by 7%."""
+    # A round robin's pairings do not depend on the results, so one schedule serves every seed.
+    shared, rng = isinstance(stage, RoundRobin), np.random.default_rng(0)
+    leagues = [scheduled(truth, stage, games, seed) for seed in range(1 if shared else seeds)]
+    points, played = np.zeros((seeds, *truth.shape)), 0
+    while True:
+        more = max(math.ceil(0.07 * played), math.ceil(FIRST_LOOK / games) - played)
+        matches = [list(itertools.islice(league, more)) for league in leagues]
+        for table, batch in zip(points, itertools.cycle(matches)):
+            first, second = np.array([match.pairing.seats for match in batch]).T
+            won = rng.binomial(games, truth[first, second]) if shared else np.array([each.wins[0] for each in batch])
+            np.add.at(table, (first, second), won)
+            np.add.at(table, (second, first), games - won)
+        played += more
+        yield played * games, float(np.mean([(truth @ rate(table).nash_weights).max() - 0.5 for table in points]))
 
 
 def games_to_converge(truth: Floats, stage: Stage, games: int, seeds: int) -> int:
-    """The games after which the mean over the seeds is under `EXPLOITABILITY`, and stays so for half as many again."""
-    reached = None
-    for looks in zip(*(exploitabilities(truth, stage, games, seed) for seed in range(seeds)), strict=True):
-        played, mean = looks[0][0], np.mean([exploitability for _, exploitability in looks])
-        reached = (reached or played) if mean < EXPLOITABILITY else None
-        if reached and played >= 1.5 * reached:
+    """The games after which the mean is under `EXPLOITABILITY`, and stays so for a quarter as many again."""
+    looks, reached = exploitabilities(truth, stage, games, seeds), 0
+    while True:
+        played, mean = next(looks)
+        reached = (reached or played) if mean < EXPLOITABILITY else 0
+        if reached and played >= 1.25 * reached:
             return reached
-    raise AssertionError("The stages never end.")
 
 
 def scheduler(options: argparse.Namespace) -> None:
     rows = []
     for name, truth in public_tables(options.tables, "soccer10", "rrps43").items():
-        seeds = {"soccer10": 20, "rrps43": 5}[name] * options.effort
-        round_robin, nash = (games_to_converge(truth, stage, options.games, seeds) for stage in STAGES.values())
-        rows.append([name, str(seeds), f"{round_robin:,}", f"{nash:,}", f"{round_robin / nash:.1f}"])
+        seeds = [options.effort * count for count in SCHEDULER_SEEDS[name]]
+        needed = [
+            games_to_converge(truth, stage, options.games, n) for stage, n in zip(STAGES.values(), seeds, strict=True)
+        ]
+        cells = [f"{games:,} ({count} seeds)" for games, count in zip(needed, seeds, strict=True)]
+        rows.append([name, *cells, f"{needed[0] / needed[1]:.1f}"])
     print(f"Games until the mean true exploitability stays under {EXPLOITABILITY}, in matches of {options.games}")
-    print_table(["Table", "Seeds", *STAGES, "Ratio"], rows)
+    print_table(["Table", *STAGES, "Ratio"], rows)
 
 
 def wrong_verdicts(drawn: float, first_side: float, runs: int, games: int, seed: int = 0) -> float:
@@ -202,25 +214,36 @@ def timed(work: Callable[[], Result]) -> tuple[float, Result]:
     return time.perf_counter() - began, result
 
 
+def openspiel(game: Floats) -> tuple[float, Floats | None]:
+    """The seconds that `nash_averaging` takes, and its weights; None if it gives up."""
+    peer = importlib.import_module("open_spiel.python.algorithms.nash_averaging").nash_averaging
+    matrix_game = importlib.import_module("pyspiel").create_matrix_game(game, -game)
+    began, weights = time.perf_counter(), None
+    with suppress(importlib.import_module("cvxpy").SolverError):
+        weights = np.ravel(peer(matrix_game)[0])
+    return time.perf_counter() - began, weights
+
+
 def solver(_: argparse.Namespace) -> None:
-    try:
-        pyspiel = importlib.import_module("pyspiel")
-        peer = importlib.import_module("open_spiel.python.algorithms.nash_averaging").nash_averaging
-    except ImportError as error:
-        print(f"Skipping OpenSpiel: {error}.")
-        peer = None
-    game = zero_sum_game(POPULATIONS["cyclic"](np.random.default_rng(0), 1000))
-    seconds, ours = min((timed(lambda: maxent_nash(game)) for _ in range(3)), key=lambda run: run[0])
-    tracemalloc.start()
-    maxent_nash(game)
-    megabytes = tracemalloc.get_traced_memory()[1] / 1e6
-    tracemalloc.stop()
-    print(f"One game of {len(game):,} entrants, {np.count_nonzero(ours.weights)} of them in the support")
-    rows = [["ours", f"{seconds:.2f}", "1", f"{(game @ ours.weights).max():.0e}", f"{megabytes:.0f}"]]
-    if peer:
-        peer_seconds, (weights, _) = timed(partial(peer, pyspiel.create_matrix_game(game, -game)))
-        gain = (game @ weights).max()
-        rows.append(["OpenSpiel", f"{peer_seconds:.1f}", f"{peer_seconds / seconds:.0f}", f"{gain:.0e}", ""])
+    """OpenSpiel fails on some games of this size, so up to three are tried."""
+    print("Games of 1,000 entrants with normal payoffs")
+    rows = []
+    for seed in range(3):
+        game = antisymmetric(np.random.default_rng(seed).normal(size=(1000, 1000)))
+        seconds = statistics.median(timed(partial(maxent_nash, game))[0] for _ in range(3))
+        tracemalloc.start()
+        gain, megabytes = (game @ maxent_nash(game).weights).max(), tracemalloc.get_traced_memory()[1] / 1e6
+        tracemalloc.stop()
+        rows.append([f"ours, game {seed}", f"{seconds:.2f}", "1", f"{gain:.0e}", f"{megabytes:.0f}"])
+        try:
+            peer_seconds, weights = openspiel(game)
+        except ImportError as error:
+            print(f"Skipping OpenSpiel: {error}.")
+            break
+        outcome = "failed" if weights is None else f"{(game @ weights).max():.0e}"
+        rows.append([f"OpenSpiel, game {seed}", f"{peer_seconds:.1f}", f"{peer_seconds / seconds:.0f}", outcome, ""])
+        if weights is not None:
+            break
     print_table(["Solver", "Seconds", "Ratio", "Best gain against it", "Peak MB of arrays"], rows)
 
 
