@@ -9,7 +9,7 @@ demo: .venv/.product
 	$(BIN)/arena demo
 
 test: .venv/.development
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/.development proto-check
 	$(BIN)/ruff check .
@@ -23,6 +23,7 @@ bench: .venv/.development
 	$(BIN)/python -m benchmarks.formation --only speed
 	$(BIN)/python -m benchmarks.training
 	$(BIN)/python -m benchmarks.models
+	$(BIN)/python -m benchmarks.ratings
 	$(BIN)/python -m benchmarks.grpc_match
 	$(BIN)/python -m benchmarks.replay_size
 

@@ -34,7 +34,7 @@ def test_a_pages_examples_run_and_its_links_lead_somewhere(page, tmp_path):
             assert "Traceback" not in run.stderr
     for path, anchor in re.findall(r"\]\(([^):#]+)(?:#([^)]+))?\)", text):
         assert (page.parent / path).exists()
-        assert not anchor or f"# {anchor.replace('-', ' ')}\n" in (page.parent / path).read_text().lower()
+        assert not anchor or f"#-{anchor}\n" in (page.parent / path).read_text().lower().replace(" ", "-")
 
 
 @pytest.mark.parametrize("name", BUILT_IN)

@@ -109,7 +109,7 @@ def test_a_state_that_the_rules_cannot_go_on_from_is_refused(part, name, value, 
 def test_a_replay_has_each_heats_gates_and_gives_a_report_by_track(tmp_path):
     settings = {"track": ["random_3", "straight_50"]}
     result = arena.play_match(
-        "racing", "house:pro", "house:idle", games=12, seed=1, settings=settings, replay=tmp_path / "r.replay"
+        "racing", "house:steady", "house:idle", games=12, seed=1, settings=settings, replay=tmp_path / "r.replay"
     )
     replay = arena.read_replay(tmp_path / "r.replay")
     for game in replay:
