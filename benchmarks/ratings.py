@@ -320,7 +320,10 @@ def write_store(folder: Path, log: MatchLog) -> None:
 
 def standings(_: argparse.Namespace) -> None:
     rows = []
-    for name, entrants, games in [("transitive", 10, 1440), *((name, 200, 10**6) for name in ("transitive", "cyclic"))]:
+    for name, entrants, games in [
+        ("transitive", 10, 1440),
+        *((name, 200, 10**6) for name in ("transitive", "cyclic", "near clones")),
+    ]:
         truth = POPULATIONS[name](np.random.default_rng(0), entrants)
         with tempfile.TemporaryDirectory() as folder:
             write_store(Path(folder), random_log(truth, games // 32, 32))
