@@ -75,6 +75,9 @@ def strength_errors(tally: Tally, theta: Floats) -> Floats:
 
     This is a sandwich estimate, so draws narrow it and faults widen it. Its filling is the model's variance of a
     decided game. Squared residuals, the usual filling, vanish for an unbeaten entrant, who is the least certain.
+
+    Poorly measured entrants tend to err the same way, because a schedule drops the unlucky and the ridge lifts the
+    winless, and that shifts the mean. So whatever error others have beyond an entrant's own is taken not to cancel.
     """
     games, expected, group = tally.games, expected_scores(theta), linked_groups(tally.games)
     information = games * expected * expected.T
@@ -83,8 +86,12 @@ def strength_errors(tally: Tally, theta: Floats) -> Floats:
     centring = np.eye(len(theta)) - together / together.sum(axis=0)
     bread = np.linalg.solve(_laplacian(information) + ridge, centring)
     filling = _laplacian(information * decided / tally.worth) + ridge
-    return np.sqrt(np.maximum((bread * (filling @ bread)).sum(axis=0), 0))
+    errors = np.sqrt((bread * (filling @ bread)).sum(axis=0))
+    excess = np.maximum(errors - errors[:, np.newaxis], 0).mean(axis=1, where=together)
+    widened: Floats = np.hypot(errors, excess)
+    return widened
 
 
 def _laplacian(weights: Floats) -> Floats:
-    return np.diag(weights.sum(axis=1)) - weights
+    degrees: Floats = weights.sum(axis=1)
+    return np.diag(degrees) - weights

@@ -19,8 +19,9 @@ from arena.rating.steps import interior_step
 TOLERANCE = 1e-9
 """The most that anyone may gain against a certified equilibrium, as a share of the game's largest payoff."""
 
-# (duality gap, smallest singular value that counts). The finer pass tells apart entrants that are almost clones.
-_PASSES = ((1e-14, 1e-10), (1e-26, 1e-13))
+# (duality gap, smallest singular value that counts). A pass can fail where entrants differ by about its threshold.
+# The finer ones then tell them apart, and the last takes them for clones.
+_PASSES = ((1e-14, 1e-10), (1e-26, 1e-13), (1e-30, 1e-14), (1e-14, 1e-8))
 _MAX_STEPS = 100
 
 
@@ -40,7 +41,7 @@ def maxent_nash(game: ArrayLike) -> Equilibrium:
 
     Raises `ArenaError` unless the game is a finite antisymmetric matrix with at least one entrant.
     """
-    payoffs = _normalised(game)
+    payoffs = np.ascontiguousarray(_normalised(game))
     entrants = len(payoffs)
     if not payoffs.any():
         return Equilibrium(np.full(entrants, 1 / entrants), certified=True)
@@ -49,6 +50,13 @@ def maxent_nash(game: ArrayLike) -> Equilibrium:
     if beats_everyone.any():  # the usual case in a small league, and it needs no solver
         return Equilibrium(beats_everyone.astype(np.float64), certified=True)
 
+    # Between near-clones rounding can move weight, so the order of work must come from the payoffs, not the caller.
+    order = np.argsort((np.sort(payoffs, axis=1) * np.sqrt(np.arange(1, entrants + 1))).sum(axis=1), kind="stable")
+    solved = _solve(payoffs[np.ix_(order, order)])
+    return Equilibrium(solved.weights[np.argsort(order)], solved.certified)
+
+
+def _solve(payoffs: Floats) -> Equilibrium:
     for gap, rank_threshold in _PASSES:
         mass, support = _largest_support(payoffs, gap)
         against_support = payoffs[:, support]
@@ -68,6 +76,13 @@ def maxent_minimax(scores: Floats) -> tuple[Equilibrium, Equilibrium]:
     joint = maxent_nash(upper - upper.T)
     first, second = (Equilibrium(part / part.sum(), joint.certified) for part in np.split(joint.weights[:-1], [rows]))
     return first, second
+
+
+def gains_against(game: Floats, weights: Floats) -> Floats:
+    """What each row gains against an equilibrium. For its members that is exactly 0, not a rounding error."""
+    support = weights > 0
+    gains = game[:, support] @ weights[support]  # a payoff against anyone else may be infinite
+    return np.where(support & (np.abs(gains) < TOLERANCE), 0.0, gains)
 
 
 def _normalised(game: ArrayLike) -> Floats:

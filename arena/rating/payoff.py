@@ -65,14 +65,6 @@ class Payoffs:
         """The posterior mean (S + kQ) / (N + k), shape (n, n), with one half on the diagonal."""
         return self.evidence / (self.evidence + self.evidence.T)
 
-    def draw(self, rng: np.random.Generator) -> Floats:
-        """One table of win rates from the posterior, shape (n, n)."""
-        rows, columns = np.triu_indices(len(self.evidence), k=1)
-        win_rates = np.full_like(self.evidence, 0.5)
-        win_rates[rows, columns] = rng.beta(self.evidence[rows, columns], self.evidence[columns, rows])
-        win_rates[columns, rows] = 1 - win_rates[rows, columns]
-        return win_rates
-
 
 def zero_sum_game(win_rates: Floats) -> Floats:
     """Each win rate's excess over one half. Subtracting 0.5 would not be exactly antisymmetric in floating point."""

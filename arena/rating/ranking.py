@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from arena.rating.arrays import Floats, Indices, Mask, as_mask, as_points
 from arena.rating.bradley_terry import ELO_SCALE
-from arena.rating.nash import TOLERANCE, Equilibrium, maxent_nash
+from arena.rating.nash import TOLERANCE, Equilibrium, gains_against, maxent_nash
 from arena.rating.order import best_first, shared_ranks
 from arena.rating.payoff import Payoffs, zero_sum_game
 
@@ -63,7 +63,7 @@ def rate_payoffs(payoffs: Payoffs, active: ArrayLike | None = None) -> Ratings:
 
     equilibrium, established = _establish(game, payoffs.games, payoffs.theta, is_active)
     weights = equilibrium.weights
-    nash_win_rates = 0.5 + game @ weights
+    nash_win_rates = 0.5 + gains_against(game, weights)
     return Ratings(
         win_rates=win_rates,
         nash_weights=weights,

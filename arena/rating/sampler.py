@@ -1,12 +1,15 @@
 """Choosing the next pair so that games go where they sharpen the equilibrium."""
 
+from itertools import islice
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from arena.errors import ArenaError
 from arena.rating.arrays import Floats, as_mask
-from arena.rating.nash import maxent_nash
 from arena.rating.payoff import Payoffs, zero_sum_game
+from arena.rating.plausible import drawn_equilibrium, plausible_games
+from arena.rating.ranking import equilibrium_among
 
 POSTERIOR_DRAWS = 3
 """Plausible tables solved beside the estimate, so that an entrant who might be in the support gets games."""
@@ -27,11 +30,10 @@ def pair_probabilities(points: ArrayLike, available: ArrayLike, rng: np.random.G
     if entrants < 2:
         raise ArenaError(f"A pairing needs at least two available entrants, not {entrants}.")
 
-    among = np.ix_(is_available, is_available)
-    tables = [payoffs.win_rates, *(payoffs.draw(rng) for _ in range(POSTERIOR_DRAWS))]
-    likely_weights = np.mean([maxent_nash(zero_sum_game(table[among])).weights for table in tables], axis=0)
-    mixture = np.zeros(len(is_available))
-    mixture[is_available] = (1 - UNIFORM_SHARE) * likely_weights + UNIFORM_SHARE / entrants
+    estimate = equilibrium_among(is_available, zero_sum_game(payoffs.win_rates)).weights
+    games = islice(plausible_games(payoffs.evidence, np.zeros_like(payoffs.evidence), rng), POSTERIOR_DRAWS)
+    likely = np.mean([estimate, *(drawn_equilibrium(game, is_available, estimate > 0) for game in games)], axis=0)
+    mixture = (1 - UNIFORM_SHARE) * likely + UNIFORM_SHARE * is_available / entrants
     chances = np.triu(np.outer(mixture, mixture), k=1)
     chances /= chances.sum()
     return chances

@@ -28,15 +28,25 @@ def openskill_ratings(entrants: int, matches: Iterable[tuple[int, int, float, fl
     More points win, by whatever margin, and equal points draw. A match of 0 to 0 holds no game that counts, and
     changes nothing. An unknown entrant, self-play, or negative or non-finite points raise `ArenaError`.
     """
+    # The library's update takes teams of any number and size, and some 25 microseconds. A game log can have a million
+    # lines, so this is its closed form for two players, with its parameters. A test holds the two equal.
     model = PlackettLuce()
-    ratings = [model.rating() for _ in range(entrants)]
+    drift, noise = model.tau**2, 2 * model.beta**2
+    mus, variances = [model.mu] * entrants, [model.sigma**2] * entrants
     for a, b, points_a, points_b in matches:
         _check_match(entrants, a, b, points_a, points_b)
         if points_a == points_b == 0:
             continue
-        ranks: list[float] = [2 if points_a < points_b else 1, 2 if points_b < points_a else 1]
-        [ratings[a]], [ratings[b]] = model.rate([[ratings[a]], [ratings[b]]], ranks=ranks)
-    return [Skill(rating.mu, rating.sigma) for rating in ratings]
+        variance_a, variance_b = variances[a] + drift, variances[b] + drift
+        spread = math.sqrt(variance_a + variance_b + noise)
+        expected = 0.5 + math.tanh((mus[a] - mus[b]) / (2 * spread)) / 2  # the logistic function, without overflow
+        surprise = (1.0 if points_a > points_b else 0.0 if points_a < points_b else 0.5) - expected
+        mus[a] += variance_a / spread * surprise
+        mus[b] -= variance_b / spread * surprise
+        learned = expected * (1 - expected) / spread**3
+        variances[a] = variance_a * (1 - learned * variance_a**1.5)
+        variances[b] = variance_b * (1 - learned * variance_b**1.5)
+    return [Skill(mu, math.sqrt(variance)) for mu, variance in zip(mus, variances, strict=True)]
 
 
 def _check_match(entrants: int, a: int, b: int, points_a: float, points_b: float) -> None:

@@ -13,7 +13,7 @@ from arena.rating.arrays import Floats, Mask, check_chance
 from arena.rating.bradley_terry import linked_groups, strength_errors
 from arena.rating.cycles import cyclic_share, cyclic_share_by_chance, strongest_cycles
 from arena.rating.intervals import LEVEL
-from arena.rating.nash import TOLERANCE
+from arena.rating.nash import TOLERANCE, gains_against
 from arena.rating.posterior import nash_uncertainty
 from arena.rating.ranking import equilibrium_among, rate_payoffs
 from arena.rating.sequential import confidence_sequence
@@ -81,7 +81,7 @@ def standings_of(
         exploitability_bound=_exploitability_bound(ceilings, ratings),
         cyclic_share=share,
         cyclic_share_by_chance=share_by_chance,
-        cycles=_cycles(results.win_rates[in_order], ceilings[in_order], np.count_nonzero(ratings.ranked)),
+        cycles=_cycles(results.win_rates[in_order], ceilings[in_order], int(ratings.ranked.sum())),
         first_side=totals.first_side(source, side_rng, level) if isinstance(source, MatchLog) else None,
         certified=ratings.certified and logit_certified,
         level=None if tally is None else level,
@@ -114,15 +114,14 @@ def _logit_form(payoffs: Payoffs, ranked: Mask) -> tuple[Columns, bool]:
     if not ranked.any() or not np.isfinite(game[np.ix_(ranked, ranked)]).all():
         return {}, True
     equilibrium = equilibrium_among(ranked, game)
-    support = equilibrium.weights > 0
-    averages = game[:, support] @ equilibrium.weights[support]
-    averages[support & (np.abs(averages) < TOLERANCE)] = 0  # as they are, but for rounding
+    with np.errstate(invalid="ignore"):  # an unranked entrant can have infinite payoffs of both signs
+        averages = gains_against(game, equilibrium.weights)
     return {"logit_nash_weight": equilibrium.weights, "logit_nash_average": averages}, equilibrium.certified
 
 
 def _groups(payoffs: Payoffs, ratings: Ratings) -> Floats:
     """Numbered from 1 in the order of the rows, passing over entrants without games."""
-    labels, has_played = linked_groups(payoffs.games), payoffs.games.any(axis=1)
+    labels, has_played = linked_groups(payoffs.games), payoffs.games.sum(axis=1) > 0
     in_order = dict.fromkeys(labels[ratings.order[has_played[ratings.order]]].tolist())
     numbers = np.full(len(labels), np.nan)
     numbers[list(in_order)] = np.arange(1, len(in_order) + 1)

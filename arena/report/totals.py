@@ -17,7 +17,7 @@ _ROUNDING = 1e-6
 
 def ratio(points: Floats, games: Floats) -> Floats:
     """NaN where there are no games."""
-    return np.divide(points, games, out=np.full(points.shape, np.nan), where=games > 0)
+    return points / np.where(games > 0, games, np.nan)
 
 
 def log_tally(log: MatchLog) -> Tally:

@@ -6,6 +6,7 @@ from scipy.special import logit
 
 from arena.errors import ArenaError
 from arena.rating import maxent_nash, nash, zero_sum_game
+from benchmarks.ratings import solver_failures
 
 CYCLE = np.array([[0.5, 0.9, 0.1], [0.1, 0.5, 0.9], [0.9, 0.1, 0.5]])
 UNEVEN_CYCLE = np.array([[0.5, 0.9, 0.3, 0.7], [0.1, 0.5, 0.6, 0.8], [0.7, 0.4, 0.5, 0.6], [0.3, 0.2, 0.4, 0.5]])
@@ -168,6 +169,23 @@ def test_near_clones_are_certified_and_share_their_originals_weight(distance):
         equilibrium = maxent_nash(blurred)
         assert_certified(blurred, equilibrium)
         assert_allclose(np.bincount(entrants, equilibrium.weights), maxent_nash(game).weights, atol=1e-3)
+
+
+@every_family
+def test_near_clones_at_the_rank_threshold_get_the_same_weights_in_any_order(family):
+    rng = np.random.default_rng(4)
+    for game in games(family, 10):
+        entrants = np.append(np.arange(len(game)), rng.integers(len(game), size=4))
+        blurred = reindexed(game, entrants) + 1e-10 * gaussian_game(rng, len(entrants))
+        order, equilibrium = rng.permutation(len(entrants)), maxent_nash(blurred)
+        assert_certified(blurred, equilibrium)
+        assert_array_equal(maxent_nash(reindexed(blurred, order)).weights, equilibrium.weights[order])
+
+
+def test_random_and_degenerate_games_are_all_certified():
+    uncertified, moved, most_gained = solver_failures(60, seed=1)
+    assert (uncertified, moved) == (0, 0)
+    assert most_gained < 1e-9
 
 
 def test_a_large_game_is_certified():

@@ -32,19 +32,10 @@ def test_the_game_is_exactly_antisymmetric():
     assert_allclose(game, win_rates - 0.5, atol=1e-15)
 
 
-def test_posterior_draws_scatter_around_the_estimate():
-    payoffs, rng = Payoffs.fit(CHAIN), np.random.default_rng(0)
-    draws = np.array([payoffs.draw(rng) for _ in range(2000)])
-    assert_allclose(draws + draws.transpose(0, 2, 1), 1)
-    assert_allclose(draws.mean(axis=0), payoffs.win_rates, atol=0.01)
-    mean = payoffs.win_rates[0, 1]
-    assert draws[:, 0, 1].var() == pytest.approx(mean * (1 - mean) / 12, rel=0.15)
-
-
-def test_a_prediction_of_exactly_zero_can_still_be_drawn():
-    payoffs = Payoffs.fit(np.diag(np.full(119, 1e7), k=1))
-    assert expit(payoffs.theta[-1] - payoffs.theta[0]) == 0
-    assert payoffs.draw(np.random.default_rng(0))[0, -1] == 1
+def test_exact_win_rates_get_no_prior_and_only_unplayed_pairs_are_predicted():
+    payoffs = Payoffs.exact(np.array([[np.nan, 0.9, np.nan], [0.1, np.nan, 0.9], [np.nan, 0.1, np.nan]]))
+    assert_allclose(payoffs.win_rates[0], [0.5, 0.9, 81 / 82])
+    assert_allclose(payoffs.log_odds[0], np.log([1, 9, 81]))
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,8 @@
 import math
 
+import numpy as np
 import pytest
+from openskill.models import PlackettLuce
 
 from arena.errors import ArenaError
 from arena.rating import openskill_ratings
@@ -28,6 +30,18 @@ def test_a_first_match_gives_the_known_ratings_whatever_the_margin(match, mus):
     assert [skill.mu for skill in skills] == pytest.approx(mus, abs=1e-6)
     assert [skill.sigma for skill in skills] == pytest.approx([8.065901] * 2, abs=1e-6)
     assert skills[0].ordinal == pytest.approx(mus[0] - 3 * 8.065901, abs=1e-5)
+
+
+def test_a_long_log_with_draws_gives_the_librarys_own_ratings():
+    rng, model = np.random.default_rng(0), PlackettLuce()
+    pairs = [rng.choice(6, 2, replace=False).tolist() for _ in range(2000)]
+    matches = [(a, b, int(rng.integers(1, 3 + a)), int(rng.integers(1, 3 + b))) for a, b in pairs]
+    ratings = [model.rating() for _ in range(6)]
+    for a, b, points_a, points_b in matches:
+        ranks = [1 + (points_a < points_b), 1 + (points_b < points_a)]
+        [ratings[a]], [ratings[b]] = model.rate([[ratings[a]], [ratings[b]]], ranks=ranks)
+    for skill, rating in zip(openskill_ratings(6, matches), ratings, strict=True):
+        assert (skill.mu, skill.sigma) == pytest.approx((rating.mu, rating.sigma), abs=1e-10)
 
 
 def test_later_matches_weigh_more():
