@@ -40,7 +40,7 @@ TABLES = Path(__file__).resolve().parents[2] / "shared" / "data"
 STAGES = {"round robin": RoundRobin(format="round_robin", rounds=10**9), "nash": Nash(format="nash")}
 EXPLOITABILITY = 0.01
 FIRST_LOOK = 3000  # games
-SCHEDULER_SEEDS = {"soccer10": (200, 30), "rrps43": (30, 8)}  # for each of the stages
+SCHEDULER_SEEDS = {"soccer10": (200, 30), "rrps43": (30, 16)}  # for each of the stages
 
 Result = TypeVar("Result")
 

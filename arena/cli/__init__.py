@@ -3,6 +3,7 @@
 import io
 import signal
 import sys
+import traceback
 
 import typer
 
@@ -35,4 +36,7 @@ def main() -> None:
         app(prog_name="arena")
     except ArenaError as error:
         print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+    except Exception:  # Python's own status would be 1, which is a verdict of `gate` and of `replay verify`
+        traceback.print_exc()
         sys.exit(2)

@@ -39,12 +39,13 @@ def evaluate(
     games: Annotated[
         int | None, Option(help="The whole budget, earlier runs included. With --tasks, for each agent and task.")
     ] = None,
+    pair_games: Annotated[int | None, Option(help="The budget for each pair, in place of --games.")] = None,
     precision: Annotated[
         float | None, Option(help="Play until every Nash-averaged win rate is known to ± this, such as 0.02.")
     ] = None,
     pairing: Annotated[str | None, Option(help="round_robin or nash. [default: round_robin]")] = None,
     held_out: Annotated[
-        list[str] | None, Option(metavar="AGENT", help="Score this against the others' equilibrium, and leave it out.")
+        list[str] | None, Option(metavar="AGENT", help="Score this against the others' equilibrium. Quote a glob.")
     ] = None,
     held_out_games: Annotated[int | None, Option(help="For each held-out agent.")] = None,
     tasks: Annotated[
@@ -68,23 +69,33 @@ def evaluate(
 
     show_log()
     output = ReportOutput(as_json, as_csv, save)
-    if tasks and (precision or pairing or held_out):
-        raise ArenaError("With --tasks agents play alone, so --precision, --pairing and --held-out do not apply.")
+    if tasks and (pair_games or precision or pairing or held_out):
+        raise ArenaError("With --tasks agents play alone, with no --pair-games, --precision, --pairing or --held-out.")
+    if held_out_games and not held_out:
+        raise ArenaError("--held-out-games needs an agent to score: --held-out AGENT")
     values = parse_settings(settings)
-    folder = out or _usual_folder(scenario, values)
+    folder = out or _usual_folder(scenario, values, seed)
     options: dict[str, Any] = {
-        "settings": values, "loader": loader, "out": folder, "seed": seed, "workers": workers,
-        "replays": int(replays) if replays.isdecimal() else replays, "hang_seconds": hang_seconds,
+        "settings": values,
+        "loader": loader,
+        "out": folder,
+        "seed": seed,
+        "workers": workers,
+        "replays": int(replays) if replays.isdecimal() else replays,
+        "hang_seconds": hang_seconds,
     }
     with redirect_stdout(sys.stderr), resumable(folder) as progress:  # what a policy prints is not a result
         if tasks:
             report: Any = evaluate_tasks(scenario, agents, _tasks(tasks), games=games, progress=progress, **options)
         else:
             population = Population(scenario, agents, **options)
+            population.discard(held_out or ())
             if len(population) < 2:
-                raise ArenaError(f"An evaluation needs two agents or more, and there is only {next(iter(population))}.")
+                raise ArenaError(f"An evaluation needs two agents or more, and has only: {', '.join(population)}")
             how = cast("Pairing", (pairing or "round_robin").replace("-", "_"))
-            report = population.measure(games, precision=precision, pairing=how, progress=progress)
+            report = population.measure(
+                games, pair_games=pair_games, precision=precision, pairing=how, progress=progress
+            )
             if held_out:
                 report = population.score(held_out, held_out_games, progress=progress)
     log.info("Results and replays are in %s", folder)
@@ -122,14 +133,14 @@ def gate(
             hang_seconds=hang_seconds,
             progress=lambda now: log.info("Won %d, drew %d, lost %d", now.wins, now.draws, now.losses),
         )
-    print(json.dumps(asdict(verdict) | {"games": verdict.games}, indent=2) if as_json else verdict)
+    print(json.dumps(asdict(verdict) | {"games": verdict.games}, indent=2) if as_json else verdict, flush=True)
     raise Exit(_EXIT_STATUS[verdict.verdict])
 
 
-def _usual_folder(scenario: str, settings: dict[str, Any]) -> Path:
-    """One for each choice of settings, since their results do not mix."""
+def _usual_folder(scenario: str, settings: dict[str, Any], seed: int) -> Path:
+    """One for each choice of settings and seed, since their results do not mix."""
     choice = hashlib.sha256(json.dumps(settings, sort_keys=True, default=str).encode()).hexdigest()[:6]
-    return Path("runs", f"eval-{scenario}-{choice}" if settings else f"eval-{scenario}")
+    return Path("runs", f"eval-{scenario}" + (f"-{choice}" if settings else "") + (f"-seed{seed}" if seed else ""))
 
 
 def _tasks(options: list[str]) -> str | list[dict[str, Any]]:

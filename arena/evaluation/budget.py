@@ -35,6 +35,7 @@ _PLACEMENT_SHARE = 0.1  # of a sampled budget, kept for those who have not met t
 class Budget:
     pairing: Pairing
     games: int | None
+    pair_games: int | None
     precision: float | None
 
     def __post_init__(self) -> None:
@@ -42,6 +43,10 @@ class Budget:
             raise ArenaError(f"There is no pairing '{self.pairing}'. {suggest(str(self.pairing), get_args(Pairing))}")
         if self.games is not None:
             check_games(self.games, MAX_BUDGET)
+        if self.pair_games is not None:
+            check_games(self.pair_games, MAX_BUDGET)
+            if self.games is not None:
+                raise ArenaError("Give the games for the whole evaluation or for each pair, but not both.")
         if self.precision is not None and not (isinstance(self.precision, Real) and 0 < self.precision < 0.5):
             raise ArenaError(f"A precision lies between 0 and 0.5, such as 0.02 for ±2%, not {self.precision!r}.")
 
@@ -59,10 +64,11 @@ class Budget:
             return standings()
         matches = _MATCHES_A_PAIR * comb(entrants, 2) if play is _round_robin else _MATCHES_AN_ENTRANT * entrants
         usual = matches * session.scenario.match_games
+        given = self.pair_games * comb(entrants, 2) if self.pair_games else self.games
         if self.precision is None:
-            await play(session, int(self.games or usual), progress)
+            await play(session, int(given or usual), progress)
             return standings()
-        limit = int(self.games or max(PRECISION_BUDGET, usual))
+        limit = int(given or max(PRECISION_BUDGET, usual))
         games = min(usual, limit)
         while True:
             await play(session, games, progress)

@@ -1,24 +1,30 @@
 """From what a researcher lists (names, globs, functions, modules) to named contenders."""
 
+import copy
 import glob
+import hashlib
 import os
 import re
 import secrets
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from arena.errors import ArenaError
+from arena.league.store import FILE_NAME
 from arena.player import Agent
 from arena.policies import AgentReference
-from arena.policies.checkpoint import as_agent
+from arena.policies.checkpoint import as_agent, is_agent, load_checkpoint
+from arena.policies.files import AgentFiles
 from arena.policies.models.runtimes import SUFFIXES
+from arena.scenarios import Scenario
 from arena.spec import Spec
 
 Listed: TypeAlias = str | os.PathLike[str] | Agent
 Agents: TypeAlias = Listed | Iterable[Listed] | Mapping[str, Listed]
+Loader: TypeAlias = str | Callable[..., Any] | None
 
 MAX_CONTENDERS = 2000
 _ATTRIBUTE = re.compile(r":[^\W\d]\w*$")
@@ -28,7 +34,7 @@ _ATTRIBUTE = re.compile(r":[^\W\d]\w*$")
 class Contender:
     name: str
     source: AgentReference | Agent
-    version: str | None = None  # of a reference, None stands for the hash of its files
+    version: str | None = None  # of an object. A reference's is a hash of its files.
     path: Path | None = None  # that it is named after
 
     @property
@@ -37,20 +43,20 @@ class Contender:
         return not isinstance(self.source, AgentReference)
 
 
-def gather(agents: Agents, spec: Spec, loader: str | None = None) -> list[Contender]:
+def gather(agents: Agents, spec: Spec, loader: Loader = None) -> list[Contender]:
     """In the order given, with the files of a glob in natural order. Those from files are not yet named."""
     if isinstance(agents, Mapping):
         return [
             replace(_only(_expand(listed, spec, loader), name), name=str(name), path=None)
             for name, listed in agents.items()
         ]
-    single = isinstance(agents, str | os.PathLike) or callable(agents) or not isinstance(agents, Iterable)
+    single = isinstance(agents, str | os.PathLike) or is_agent(agents) or not isinstance(agents, Iterable)
     return [each for listed in ([agents] if single else agents) for each in _expand(listed, spec, loader)]  # type: ignore[union-attr]
 
 
 def named(contenders: Iterable[Contender]) -> list[Contender]:
     """Each once. Files are named by the shortest end of their paths, the same length for all, that tells them apart."""
-    unique = list({_identity(each): each for each in contenders}.values())
+    unique = list({identity(each): each for each in contenders}.values())
     if len(unique) > MAX_CONTENDERS:
         raise ArenaError(f"There are {len(unique):,} agents, and an evaluation takes at most {MAX_CONTENDERS:,}.")
     paths = {each.path for each in unique if each.path}
@@ -66,12 +72,29 @@ def named(contenders: Iterable[Contender]) -> list[Contender]:
     return result
 
 
-def _expand(listed: object, spec: Spec, loader: str | None) -> list[Contender]:
-    if callable(listed):
+def version_of(reference: AgentReference, files_version: str) -> str:
+    """Two functions of one file have the same files, and so do two house agents."""
+    role = _ATTRIBUTE.search(reference.text)
+    return hashlib.sha256(f"{role and role[0]} {files_version}".encode()).hexdigest()[:10]
+
+
+def frozen(contender: Contender, listed: object, scenario: Scenario) -> Contender:
+    """As it is now, whatever becomes of its files or of the object that was `listed`. A closure cannot be copied."""
+    source = contender.source
+    if isinstance(source, AgentReference):
+        agent, version = source.load(scenario)
+        return replace(contender, source=agent, version=version_of(source, version))
+    try:
+        return replace(contender, source=copy.deepcopy(source)) if source is listed else contender
+    except Exception as error:
+        raise ArenaError(f"Cannot keep a copy of the {contender.name}: {error}. Add its network instead.") from None
+
+
+def _expand(listed: object, spec: Spec, loader: Loader) -> list[Contender]:
+    if is_agent(listed):
         name = getattr(listed, "__name__", type(listed).__name__)
         try:
-            # Nothing shows whether an object acts as it did last time, so it never inherits results unasked.
-            return [Contender(name, as_agent(listed, spec), version=f"run-{secrets.token_hex(4)}")]
+            return [Contender(name, as_agent(listed, spec), _fresh_version())]
         except ArenaError as error:
             raise ArenaError(f"Cannot play the {name}: {error}") from None
     if not isinstance(listed, str | os.PathLike):
@@ -81,12 +104,18 @@ def _expand(listed: object, spec: Spec, loader: str | None) -> list[Contender]:
     if attribute and not text.removesuffix(attribute).endswith(".py"):
         return [Contender(text, AgentReference(text))]
     paths = _matching(text.removesuffix(attribute))
-    return [Contender(text, _reference(path, attribute, loader), path=path) for path in paths]
+    return [_from_file(path, attribute, loader, spec) for path in paths]
+
+
+def _fresh_version() -> str:
+    """Nothing shows whether an object acts as it did last time, so it never inherits results unasked."""
+    return f"run-{secrets.token_hex(4)}"
 
 
 def _matching(pattern: str) -> list[Path]:
     pattern = os.path.expanduser(pattern)  # noqa: PTH111  # as text, since it may be a glob
     found = [pattern] if Path(pattern).exists() else glob.glob(pattern, recursive=True)  # noqa: PTH207
+    found = [path for path in found if not _is_an_evaluation(Path(path))]  # as 'runs/*' would match on a second run
     if not found:
         hint = f" A house agent is named house:{pattern}." if pattern.isidentifier() else ""
         raise ArenaError(f"No file matches '{pattern}'.{hint}")
@@ -94,9 +123,15 @@ def _matching(pattern: str) -> list[Path]:
     return [Path(os.path.abspath(path)) for path in found]  # noqa: PTH100  # a link keeps its own name
 
 
-def _reference(path: Path, attribute: str, loader: str | None) -> AgentReference:
+def _is_an_evaluation(path: Path) -> bool:
+    return any(path.glob(FILE_NAME)) or any(path.glob(f"tasks/*/{FILE_NAME}"))
+
+
+def _from_file(path: Path, attribute: str, loader: Loader, spec: Spec) -> Contender:
     if attribute or path.suffix in (*SUFFIXES, ".py"):
-        return AgentReference(f"{path}{attribute}")
+        return Contender(path.name, AgentReference(f"{path}{attribute}"), path=path)
+    if callable(loader):
+        return Contender(path.name, load_checkpoint(loader, path, spec, AgentFiles([])), _fresh_version(), path)
     if loader is None:
         raise ArenaError(
             f"{path} is not an agent by itself. Name a function that makes one from a checkpoint's path, as in"
@@ -104,7 +139,7 @@ def _reference(path: Path, attribute: str, loader: str | None) -> AgentReference
         )
     if loader.startswith("house:") or not _ATTRIBUTE.search(loader):
         raise ArenaError(f"A loader is named as file.py:function or package.module:function, not as '{loader}'.")
-    return AgentReference(loader, checkpoint=path)
+    return Contender(path.name, AgentReference(loader, checkpoint=path), path=path)
 
 
 def _only(contenders: list[Contender], name: object) -> Contender:
@@ -113,14 +148,14 @@ def _only(contenders: list[Contender], name: object) -> Contender:
     return contenders[0]
 
 
-def _identity(contender: Contender) -> object:
+def identity(contender: Contender) -> object:
     if contender.is_live:
-        return contender.name, contender.version
+        return contender.path or (contender.name, contender.version)
     return contender.source if contender.path else (contender.name, contender.source)
 
 
 def _file_name(contender: Contender, depth: int) -> str:
     assert contender.path is not None
-    assert isinstance(contender.source, AgentReference)
-    attribute = None if contender.source.checkpoint else _ATTRIBUTE.search(contender.source.text)
+    source = contender.source
+    attribute = _ATTRIBUTE.search(source.text) if isinstance(source, AgentReference) and not source.checkpoint else None
     return Path(*contender.path.parts[-depth:]).as_posix() + (attribute[0] if attribute else "")

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from arena import defaults
 from arena.errors import ArenaError
 from arena.evaluation.budget import check_games, even
-from arena.evaluation.contenders import Listed, gather
+from arena.evaluation.contenders import Listed, Loader, gather
 from arena.evaluation.host import Host
 from arena.match.terms import MAX_GAMES, Terms, seeded_key
 from arena.rating import sequential
@@ -55,7 +55,7 @@ def gate(
     alpha: float = defaults.GATE_ALPHA,
     games: int = defaults.GATE_GAMES,
     settings: Mapping[str, Any] | None = None,
-    loader: str | None = None,
+    loader: Loader = None,
     seed: int | None = None,
     workers: int | None = None,
     hang_seconds: float = defaults.HANG_SECONDS,

@@ -1,7 +1,6 @@
 """Where an evaluation's matches are played: in workers, or here if some agent is an object of this process."""
 
 import asyncio
-import hashlib
 import os
 import threading
 from collections.abc import Callable, Sequence
@@ -11,7 +10,7 @@ from numbers import Integral
 from typing import NamedTuple, Self, TypeVar
 
 from arena.errors import ArenaError
-from arena.evaluation.contenders import Contender
+from arena.evaluation.contenders import Contender, version_of
 from arena.match.local import Watch
 from arena.match.result import MatchResult
 from arena.match.terms import Terms
@@ -85,10 +84,7 @@ class Host:
         agent = await (
             self._run_here(LoadJob(source, scenario).run) if self._is_here else pin(self._pool, source, scenario)
         )
-        # Two functions of one file have the same files, and so do two house agents.
-        role = source.text.rpartition(":")[2] if source.text.rpartition(":")[2].isidentifier() else ""
-        hashed = hashlib.sha256(f"{role} {agent.version}".encode()).hexdigest()[:10]
-        return Entered(Entrant(name, version or hashed), agent, follows_files=version is None)
+        return Entered(Entrant(name, version_of(source, agent.version)), agent, follows_files=True)
 
     async def _run_here(self, job: Callable[[Watch], Value]) -> Value:
         def watch(call: int, seat: int) -> None:

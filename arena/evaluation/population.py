@@ -1,6 +1,7 @@
 """A population of agents and its results, for one evaluation or for the whole of a training run."""
 
-from collections.abc import Callable, Iterator, Mapping
+import logging
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -12,9 +13,9 @@ import pandas as pd
 from arena import defaults
 from arena.errors import ArenaError, suggest
 from arena.evaluation.budget import Budget, Pairing
-from arena.evaluation.contenders import Agents, Contender, Listed, gather, named
+from arena.evaluation.contenders import Agents, Contender, Listed, Loader, frozen, gather, identity, named
 from arena.evaluation.held_out import Frozen, score_held_out
-from arena.evaluation.host import Host
+from arena.evaluation.host import Entered, Host
 from arena.evaluation.session import Keeping, open_session, unwatched
 from arena.league.standings import read_log
 from arena.player import Agent
@@ -28,6 +29,8 @@ from arena.scenarios import load_scenario
 
 if TYPE_CHECKING:
     from arena.envs import BatchEnv
+
+log = logging.getLogger(__name__)
 
 Weighting: TypeAlias = Literal["nash", "uniform", "latest", "prioritised"]
 
@@ -49,7 +52,7 @@ class Population:
         agents: Agents = (),
         *,
         settings: Mapping[str, Any] | None = None,
-        loader: str | None = None,
+        loader: Loader = None,
         out: str | PathLike[str] | None = None,
         replays: int | Literal["all"] = defaults.REPLAY_GAMES,
         seed: int = 0,
@@ -78,46 +81,53 @@ class Population:
     def add(self, agent: Listed, name: str | None = None, *, version: str | None = None) -> str:
         """Add a member, and return its name. It plays its first games at the next `measure`.
 
-        `agent` is a name, a model file, a checkpoint for the loader, a policy, or a torch module, of which a copy is
-        kept as it is now. One from files has their hash for its version. Any other is new to the `out` folder each
+        It is kept as it is now: a file is loaded, and a module or any other object is copied, though what a function
+        refers to cannot be. One from files has their hash for its version. Any other is new to the `out` folder each
         time, unless you vouch for it with a `version`.
         """
         found = gather([agent], self.scenario.spec, self._loader)
         if len(found) != 1:
             raise ArenaError(f"{agent!r} matches {len(found)} files. Add them one at a time.")
-        if name is None and found[0].is_live:
-            name = f"{found[0].name}-{len(self) + 1}"
-        member = found[0] if name is None else replace(found[0], name=name, path=None)
-        member = replace(member, version=member.version if version is None else str(version))
-        if member.name in self._members or any(
-            each.path and each.source == member.source for each in self._members.values()
-        ):
-            raise ArenaError(f"'{member.name}' is a member already.")
-        member = named([*self._members.values(), member])[-1]
-        self._members[member.name], self._measured = member, None
-        return member.name
+        if name is None:
+            name = f"{found[0].name}-{len(self) + 1}" if found[0].is_live else named(found)[0].name
+        if name in self._members:
+            raise ArenaError(f"'{name}' is a member already. Give this one another name.")
+        member = frozen(found[0], agent, self.scenario)
+        [member] = named([Contender(name, member.source, member.version if version is None else str(version))])
+        self._members[name], self._measured = member, None
+        return name
+
+    def discard(self, agents: Agents) -> None:
+        """Leave out any members that were listed, on making the population, as these files or names."""
+        unwanted = {identity(each) for each in gather(agents, self.scenario.spec, self._loader)}
+        self._members = {
+            each.name: each for each in named(m for m in self._members.values() if identity(m) not in unwanted)
+        }
+        self._measured = None
 
     def measure(
         self,
         games: int | None = None,
         *,
+        pair_games: int | None = None,
         precision: float | None = None,
         pairing: Pairing = "round_robin",
         progress: Callable[[Progress], None] = unwatched,
     ) -> Report:
         """Play what is missing, and report on the members.
 
-        `games` is a budget for the whole population, which the games already played count toward. With `precision`,
-        play goes on until no Nash-averaged win rate's interval is wider than ± that, or the budget is spent.
+        `games` is a budget for the whole population, which the games already played count toward. `pair_games` gives
+        it for each pair instead, so that it grows with the population. With `precision`, play goes on until no
+        Nash-averaged win rate's interval is wider than ± that, or the budget is spent.
         """
-        budget, members = Budget(pairing, games, precision), list(self._members.values())
+        budget, members = Budget(pairing, games, pair_games, precision), list(self._members.values())
         if not members:
             raise ArenaError("There are no agents to evaluate.")
         budget.check(len(members))
 
         async def play() -> Standings:
             async with Host(members, self._workers, self._hang_seconds) as host:
-                entered = await host.enter(members, self.scenario)
+                entered = _without_copies(members, await host.enter(members, self.scenario))
                 with open_session(self.scenario, self._keeping, host, entered) as session:
                     return await budget.spend(session, self._standings, progress)
 
@@ -129,10 +139,10 @@ class Population:
     ) -> HeldOutReport:
         """Score other agents against the measured equilibrium, in about `games` games each. It does not change."""
         outsiders, rows = named(gather(agents, self.scenario.spec, self._loader)), self._require_measured().rows
-        frozen = [Frozen(self._members[row.entrant], row.version, row.nash_weight) for row in rows if row.nash_weight]
-        host = Host([*outsiders, *(each.member for each in frozen)], self._workers, self._hang_seconds)
-        keeping = self._keeping.within("held-out")
-        return run_to_end(score_held_out(self.scenario, keeping, host, outsiders, frozen, games, progress))
+        support = [Frozen(self._members[row.entrant], row.version, row.nash_weight) for row in rows if row.nash_weight]
+        host = Host([*outsiders, *(each.member for each in support)], self._workers, self._hang_seconds)
+        keeping = replace(self._keeping.within("held-out"), salt=b" held out")  # games that the members have not had
+        return run_to_end(score_held_out(self.scenario, keeping, host, outsiders, support, games, progress))
 
     def weights(self, weighting: Weighting = "nash", learner: str | None = None) -> "pd.Series[float]":
         """The chance of drawing each member as an opponent.
@@ -157,7 +167,7 @@ class Population:
             else:
                 win_rates = table.win_rates[order.index(self._member(learner or names[-1]).name)]
                 weights = pd.Series((1 - np.nan_to_num(win_rates, nan=0.5)) ** 2, order)
-        return weights[names] / weights.sum()
+        return weights.reindex(names, fill_value=0.0) / weights.sum()
 
     def sample(self, count: int, weighting: Weighting = "nash", learner: str | None = None) -> list[str]:
         """Names drawn by `weights`, with replacement, from a generator that has the population's seed."""
@@ -187,11 +197,24 @@ class Population:
         return self._measured
 
 
+def _without_copies(members: Sequence[Contender], entered: Sequence[Entered]) -> list[Entered]:
+    """A glob often has a best.pt that is one of the others. Luck alone would tell the two apart."""
+    originals: dict[object, Entered] = {}
+    for member, each in zip(members, entered, strict=True):
+        original = originals.setdefault(each.entrant.version if member.path else each.entrant, each)
+        if original is not each:
+            log.warning(
+                "%s is a copy of %s, and is evaluated only under that name.", member.name, original.entrant.name
+            )
+    return list(originals.values())
+
+
 def evaluate(
     scenario: str,
     agents: Agents,
     *,
     games: int | None = None,
+    pair_games: int | None = None,
     precision: float | None = None,
     pairing: Pairing = "round_robin",
     progress: Callable[[Progress], None] = unwatched,
@@ -202,5 +225,5 @@ def evaluate(
     `agents` is a list, or a dictionary by name, of agents' names, globs of files, policies and torch modules.
     """
     return Population(scenario, agents, **options).measure(
-        games, precision=precision, pairing=pairing, progress=progress
+        games, pair_games=pair_games, precision=precision, pairing=pairing, progress=progress
     )

@@ -45,6 +45,7 @@ class Keeping:
     folder: Path
     replay_games: int
     seed: int
+    salt: bytes = b""  # sets these games apart from others of the same seed
     scratch: tempfile.TemporaryDirectory[str] | None = None  # removed along with the last reference to it
 
     @classmethod
@@ -56,7 +57,7 @@ class Keeping:
         if out is not None:
             return cls(Path(out).absolute(), MAX_GAMES if replays == "all" else int(replays), int(seed))
         scratch = tempfile.TemporaryDirectory(prefix="arena-")
-        return cls(Path(scratch.name), 0, int(seed), scratch)
+        return cls(Path(scratch.name), 0, int(seed), scratch=scratch)
 
     def within(self, *names: str) -> "Keeping":
         return replace(self, folder=self.folder.joinpath(*names))
@@ -115,7 +116,7 @@ class Session:
             self._league.scenario,
             (first, second),
             games,
-            seeded_key(keeping.seed, pairing.number),
+            seeded_key(keeping.seed, pairing.number) + keeping.salt,
             replay=keeping.folder / replay if replay else None,
             replay_games=keeping.replay_games,
             strict=True,
@@ -137,7 +138,7 @@ def open_session(
     """With `alone`, the last of its ids is that of the absent opponent."""
     names = [*(each.entrant.name for each in entered), ABSENT.name]
     league = League(
-        name=TITLE,
+        name=f"{TITLE} with seed {keeping.seed}" if keeping.seed else TITLE,  # so a folder refuses another seed
         scenario=scenario,
         games=scenario.match_games,
         seed=keeping.seed,

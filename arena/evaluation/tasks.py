@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from arena import defaults
 from arena.errors import ArenaError, suggest
 from arena.evaluation.budget import check_games, even
-from arena.evaluation.contenders import Agents, Contender, gather, named
+from arena.evaluation.contenders import Agents, Contender, Loader, gather, named
 from arena.evaluation.host import Host
 from arena.evaluation.session import Keeping, Session, open_session, unwatched
 from arena.match.terms import MAX_GAMES
@@ -42,7 +42,7 @@ def evaluate_tasks(
     *,
     games: int | None = None,
     settings: Settings | None = None,
-    loader: str | None = None,
+    loader: Loader = None,
     out: str | PathLike[str] | None = None,
     replays: int | Literal["all"] = defaults.REPLAY_GAMES,
     seed: int = 0,
@@ -128,6 +128,6 @@ def _folder_name(label: str, sport: Scenario) -> str:
 
 def _metrics(session: Session, entrant: int) -> NDArray[np.float32]:
     """[games, metrics], in the order of their seeds."""
-    matches = [match.pairing.number for match in session.store.matches() if match.pairing.seats[0] == entrant]
+    matches = session.store.played_first(entrant)
     blobs = b"".join(row[-1] for number in matches for row in session.store.games(number))
     return np.frombuffer(blobs, "<f4").reshape(-1, 2, len(session.scenario.metrics))[:, 0]

@@ -42,21 +42,26 @@ def audit(path: Path) -> Iterator[Finding]:
 
 
 def _replays(path: Path) -> Iterator[tuple[Path, _Claim | None]]:
-    if (path / FILE_NAME).is_file():
-        with Store(path) as store:
-            with store.transaction():
-                entrants, matches = [each.entrant for each in store.entrants()], store.matches()
-                identity = store.identity()
-            names_hold = not identity or identity.formats != [EVALUATION]
-            for match in (match for match in matches if match.replay):
-                first, second = (entrants[seat] for seat in match.pairing.seats)
-                yield path / match.replay, _Claim(match, (first, second), store.games(match.pairing.number), names_hold)
+    # An evaluation keeps its held-out games and each of its tasks in a league's folder of their own.
+    if stores := sorted(store for place in ("", "held-out/", "tasks/*/") for store in path.glob(place + FILE_NAME)):
+        for store in stores:
+            yield from _logged_replays(store.parent)
     elif not path.is_dir():
         yield path, None
     elif files := sorted(path.glob(f"*{SUFFIX}")):
         yield from ((file, None) for file in files)
     else:
         raise ArenaError(f"{path} holds neither a league nor any {SUFFIX} file.")
+
+
+def _logged_replays(folder: Path) -> Iterator[tuple[Path, _Claim]]:
+    with Store(folder) as store:
+        with store.transaction():
+            identity, entrants, matches = store.identity(), store.entrants(), store.matches()
+        names_hold = not identity or identity.formats != [EVALUATION]
+        for match in (match for match in matches if match.replay):
+            first, second = (entrants[seat].entrant for seat in match.pairing.seats)
+            yield folder / match.replay, _Claim(match, (first, second), store.games(match.pairing.number), names_hold)
 
 
 def _compare(path: Path, claim: _Claim, replay: Verified) -> None:

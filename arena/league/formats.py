@@ -17,6 +17,9 @@ from arena.validation import Settings
 
 Pair = tuple[int, int]  # entrant ids, the lower first
 
+_CONTENDER = 0.495  # a Nash-averaged win rate from which an entrant may well belong to the support
+_PLACEMENT_SHARE = 0.25  # of the matches, for placing the others
+
 
 @dataclass(frozen=True)
 class Situation:
@@ -73,9 +76,17 @@ class Nash(Stage):
 
     def choose(self, situation: Situation, rng: np.random.Generator) -> Choice:
         points = situation.points
-        for pair in placement_pairs(points, rate(points, situation.active), situation.online):
-            if not situation.league_meetings[pair]:
-                return Choice(pair, "placement")
+        ratings = rate(points, situation.active)
+        owed = [
+            pair for pair in placement_pairs(points, ratings, situation.online) if not situation.league_meetings[pair]
+        ]
+        remaining = self.remaining(situation)
+        if rng.random() >= _PLACEMENT_SHARE and (remaining is None or remaining > 2 * len(owed)):
+            # While the support is unsettled, placing everyone against each new member would be a round robin.
+            can_wait = ratings.provisional & (points + points.T).any(axis=1) & (ratings.nash_win_rates < _CONTENDER)
+            owed = [pair for pair in owed if not can_wait[list(pair)].any()]
+        if owed:
+            return Choice(owed[0], "placement")
         first, second, probability = sample_pair(points, situation.online, rng)
         return Choice((first, second), f"sampled with probability {probability:.3g}")
 

@@ -174,6 +174,11 @@ class Store:
             FROM matches LEFT JOIN games ON match = number AND winner != {NEITHER} GROUP BY number ORDER BY number"""
         )
 
+    def played_first(self, entrant: int) -> list[int]:
+        """The matches with this entrant in seat 0, in the order of play. A cancelled number may be used later."""
+        rows = self._query("SELECT number FROM matches WHERE entrant0 = ? ORDER BY recorded_at, number", entrant)
+        return [number for (number,) in rows]
+
     def games(self, match: int) -> list[GameRow]:
         return self._query(
             "SELECT side, winner, ending, ticks, metrics FROM games WHERE match = ? ORDER BY game", match

@@ -1,32 +1,94 @@
-"""Agents from a researcher's own checkpoints and torch modules."""
+"""Agents from a researcher's own checkpoints, torch modules and Stable-Baselines3 models."""
 
 import inspect
+import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from arena.errors import ArenaError
 from arena.player import Agent
+from arena.policies.files import AgentFiles
+from arena.policies.folder import in_library
 from arena.spec import Spec
 
+_opened: ContextVar[set[Path] | None] = ContextVar("opened", default=None)
 
-def load_checkpoint(loader: Callable[..., Any], path: Path, spec: Spec | None) -> Agent:
-    """A loader is called with the path, and with the spec too if it has a parameter of that name."""
+
+def load_checkpoint(loader: Callable[..., Any], path: Path, spec: Spec | None, files: AgentFiles) -> Agent:
+    """A loader is called with the path, and with the spec too if it has a parameter of that name.
+
+    `files` gains the checkpoint, what the loader read beside it, and the sources of the classes that it made.
+    """
     wanted = {"spec": spec} if "spec" in inspect.signature(loader).parameters else {}
-    loaded = loader(path, **wanted)
-    if not callable(loaded):
+    with _files_read() as read:
+        loaded = loader(path, **wanted)
+    if not is_agent(loaded):
         raise ArenaError(
             f"the loader returned a {type(loaded).__name__}. It should return a policy, its class, or a torch module."
         )
+    files.add_checkpoint(path)  # hashed only after loading: a file that is being written must not pass as unchanged
+    files.add_data(each for each in read if _is_near(each, path) and each.suffix not in (".py", ".pyc"))
+    parts = loaded.modules() if _is_a(loaded, "torch.nn", "Module") else [loaded]  # which a pickle may have named
+    sources = {getattr(sys.modules.get(type(part).__module__), "__file__", None) for part in parts}
+    files.add(Path(source) for source in sources if source and not in_library(source))
     return as_agent(loaded, spec) if spec else loaded
 
 
-def as_agent(agent: Agent, spec: Spec) -> Agent:
-    """A torch module becomes an agent that plays a copy of it as it is now. Any other agent is left as it is."""
-    torch = sys.modules.get("torch")
-    if not (torch and isinstance(agent, torch.nn.Module)):
-        return agent
-    from arena.policies.module import module_agent
+def is_agent(thing: object) -> bool:
+    return callable(thing) or _is_a(thing, "stable_baselines3.common.base_class", "BaseAlgorithm")
 
-    return module_agent(agent, spec)
+
+def as_agent(agent: Any, spec: Spec) -> Agent:
+    """A module or a model becomes an agent that plays a copy of it as it is now. Any other is left as it is."""
+    if _is_a(agent, "stable_baselines3.common.policies", "BasePolicy"):
+        raise ArenaError("a Stable-Baselines3 policy alone samples, and lacks its normalization. Give the whole model.")
+    if _is_a(agent, "stable_baselines3.common.base_class", "BaseAlgorithm"):
+        from arena.policies.sb3 import model_agent
+
+        return model_agent(agent, spec)
+    if _is_a(agent, "torch.nn", "Module"):
+        from arena.policies.module import module_agent
+
+        return module_agent(agent, spec)
+    playable: Agent = agent
+    return playable
+
+
+def _is_a(thing: object, module: str, name: str) -> bool:
+    """Without importing a library that the user has not."""
+    return module in sys.modules and isinstance(thing, getattr(sys.modules[module], name))
+
+
+@contextmanager
+def _files_read() -> Iterator[set[Path]]:
+    _watch_opens()
+    token = _opened.set(read := set[Path]())
+    try:
+        yield read
+    finally:
+        _opened.reset(token)
+
+
+@cache
+def _watch_opens() -> None:
+    def hook(event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open" and (read := _opened.get()) is not None:
+            file, _, flags = arguments
+            if not isinstance(file, int) and not flags & (os.O_WRONLY | os.O_RDWR):
+                read.add(Path(os.fsdecode(file)).absolute())
+
+    sys.addaudithook(hook)
+
+
+def _is_near(file: Path, checkpoint: Path) -> bool:
+    """In the project or the checkpoint's run. Libraries read caches and settings of their own, on first use only."""
+    file = file.resolve()
+    roots = [root for root in (Path.cwd(), *checkpoint.resolve().parents[:3]) if root != root.parent]
+    inside = [file.relative_to(root).parts for root in roots if file.is_relative_to(root)]
+    is_visible = any(not any(part.startswith(".") for part in parts if part != ".hydra") for parts in inside)
+    return is_visible and file.is_file() and not in_library(file)

@@ -20,6 +20,7 @@ from arena.player import preserved_randomness
 from arena.policies.models.inputs import STATE, input_for
 from arena.policies.models.layout import write_layout
 from arena.policies.models.policy import ModelPolicy
+from arena.policies.models.pt2 import as_arrays
 from arena.policies.models.runtimes import runtime_for
 from arena.policies.models.session import Input, Session, Shape, explained, needs_extra
 from arena.spec import Spec
@@ -145,7 +146,7 @@ def _check_agreement(caller: _Caller, session: Session) -> None:
     found = session.run([tensor.numpy() for tensor in pytree.tree_leaves(example)])
     before = torch.get_rng_state()
     with torch.no_grad():
-        wanted = [each.numpy() for each in pytree.tree_leaves(caller(*example)) if isinstance(each, torch.Tensor)]
+        wanted = as_arrays(caller(*example))
     if not torch.equal(before, torch.get_rng_state()):
         return  # it samples, so no two answers agree
     for index, (ours, theirs) in enumerate(zip(found, wanted, strict=True), 1):

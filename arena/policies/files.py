@@ -2,10 +2,14 @@
 
 import ast
 import hashlib
+import importlib.util
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from os.path import isdir, isfile  # unlike pathlib, these never raise for a string that is no path
 from pathlib import Path
+
+from arena.policies.folder import in_library, places
 
 _DATA_SUFFIXES = {
     *(".bin", ".ckpt", ".h5", ".joblib", ".keras", ".msgpack", ".npy", ".npz", ".onnx", ".pickle", ".pkl"),
@@ -15,7 +19,7 @@ _MAX_PATH = 255  # characters; a longer string is prose
 
 
 class AgentFiles:
-    """Sources, all that they import from `folders`, even inside a function, and the data files that their strings name.
+    """Sources, all that they import, libraries aside, and the data files that their strings name.
 
     A string is tried as a path from the source's folder, from `folders`, and from any folder that another string in
     the same source names, which covers `Path(__file__).parent / "models" / "best.pt"`.
@@ -26,6 +30,7 @@ class AgentFiles:
         self._folders = folders
         self._sources: set[Path] = set()
         self._data: set[Path] = set()
+        self._names: dict[Path, str] = {}  # of data whose place matters
 
     def add(self, sources: Iterable[Path]) -> None:
         for source in sources:
@@ -36,14 +41,19 @@ class AgentFiles:
 
     def add_checkpoint(self, path: Path) -> None:
         """A file, or a folder with all that is in it."""
-        self._data |= {each for each in path.rglob("*") if each.is_file()} if path.is_dir() else {path}
+        inside = [each for each in path.rglob("*") if each.is_file()]
+        self._names |= {each: each.relative_to(path).as_posix() for each in inside}
+        self.add_data(inside if path.is_dir() else [path])
+
+    def add_data(self, paths: Iterable[Path]) -> None:
+        self._data.update(paths)
 
     def version(self) -> str:
         """By content alone: the same agent in another place, or with other line endings, is the same version."""
         hashes = {hashlib.sha256(source.read_bytes().replace(b"\r\n", b"\n")).digest() for source in self._sources}
         for path in self._data:
             with path.open("rb") as file:
-                hashes.add(hashlib.file_digest(file, "sha256").digest())
+                hashes.add(hashlib.file_digest(file, "sha256").digest() + os.fsencode(self._names.get(path, "")))
         return hashlib.sha256(b"".join(sorted(hashes))).hexdigest()[:10]
 
     def _read(self, source: Path, nodes: list[ast.AST]) -> None:
@@ -58,9 +68,18 @@ class AgentFiles:
         for level, name in _imports(nodes):
             if not level:
                 self.imported.add(name.partition(".")[0])
-            for root in [source.parents[level - 1]] if level else [*self._folders, *named_folders]:
+            for root in [source.parents[level - 1]] if level else [*self._folders, *named_folders, *_own_roots(name)]:
                 module = root.joinpath(*name.split("."))
                 self.add([module.with_name(f"{module.name}.py"), module / "__init__.py"])
+
+
+def _own_roots(module: str) -> list[Path]:
+    """The folder that a module is imported from, if it is the user's own code: on PYTHONPATH, say, or installed -e."""
+    top = module.partition(".")[0]
+    with suppress(ImportError, ValueError):
+        if top != "arena" and (spec := importlib.util.find_spec(top)):
+            return [Path(place).parent for place in places(spec) if not in_library(place)]
+    return []
 
 
 def _imports(nodes: list[ast.AST]) -> Iterator[tuple[int, str]]:

@@ -6,6 +6,7 @@ import sys
 import sysconfig
 from collections.abc import Sequence
 from functools import partial
+from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import ModuleType
 from typing import NoReturn, Self
@@ -43,7 +44,7 @@ class Folders:
         if len(sys.path) > len(self._entries) + len(self._path):
             for entry in sys.path:
                 if entry not in self._entries + self._path:
-                    (self._path if _in_library(entry) else self._entries).append(entry)
+                    (self._path if in_library(entry) else self._entries).append(entry)
         if len(sys.modules) > self._module_count:
             new = dict(list(sys.modules.items())[self._module_count :])  # it keeps the order of import
             own = {*self.modules, *(name for name, module in new.items() if "." not in name and self._holds(module))}
@@ -70,7 +71,7 @@ class Folders:
 
     def _holds(self, module: ModuleType) -> bool:
         folders = {Path(entry).resolve() for entry in self._entries}
-        return any(Path(place).parent.resolve() in folders for place in _places(module))
+        return any(Path(place).parent.resolve() in folders for place in places(getattr(module, "__spec__", None)))
 
 
 class _Enclosed:
@@ -84,17 +85,16 @@ class _Enclosed:
             return self._policy(observation)
 
 
-def _places(module: ModuleType) -> list[str]:
+def places(spec: ModuleSpec | None) -> list[str]:
     """A module's file, or a package's folders."""
-    spec = getattr(module, "__spec__", None)
     if spec is None:
         return []
-    return list(spec.submodule_search_locations or ([spec.origin] if spec.has_location else []))
+    return list(spec.submodule_search_locations or ([spec.origin] if spec.has_location and spec.origin else []))
 
 
 def _is_library(module: ModuleType) -> bool:
-    return all(map(_in_library, _places(module)))
+    return all(map(in_library, places(getattr(module, "__spec__", None))))
 
 
-def _in_library(path: str) -> bool:
+def in_library(path: str | Path) -> bool:
     return any(Path(path).is_relative_to(folder) for folder in _LIBRARY_FOLDERS)

@@ -7,13 +7,13 @@ from typing import Any
 
 import torch
 from torch import nn
-from torch.utils import _pytree as pytree
 
 from arena.errors import ArenaError
 from arena.player import Agent, preserved_randomness
 from arena.policies.export import frozen_copy
 from arena.policies.models.inputs import STATE, input_for
 from arena.policies.models.policy import ModelPolicy
+from arena.policies.models.pt2 import as_arrays
 from arena.policies.models.session import Arrays, Input, describe
 from arena.spec import MatchInfo, Observation, Spec
 
@@ -24,20 +24,33 @@ def module_agent(module: nn.Module, spec: Spec) -> Agent:
     A module does not declare the width of its input, so a team's state is tried, and then one drone's view.
     """
     module = frozen_copy(module)
-    required = [each for each in inspect.signature(module.forward).parameters.values() if each.default is each.empty]
-    if required and "Observation" in str(required[0].annotation):
+    required = _required_arguments(module)
+    if "Observation" in str(next(iter(required.values()))):
         return partial(_call, module)
     failures = []
-    for inputs in _ways_to_call([each.name for each in required], spec):
-        session = _Session(module, inputs)
+    for inputs in _ways_to_call(list(required), spec):
         try:
-            with preserved_randomness():
-                ModelPolicy(session, spec)
+            return agent_taking(inputs, module, spec)
         except ArenaError as error:
             failures.append(f"Given {', '.join(describe(each.shape) for each in inputs)}: {error.__cause__ or error}")
-        else:
-            return partial(_ModuleAgent, session)
     raise ArenaError("\n".join(["the module takes neither a team's state nor one drone's view.", *failures]))
+
+
+def agent_taking(inputs: Sequence[Input], module: nn.Module, spec: Spec) -> Agent:
+    """The module itself plays. Raises ArenaError if it does not fit the spec."""
+    session = _Session(module, inputs)
+    with preserved_randomness():
+        ModelPolicy(session, spec)
+    return partial(_ModuleAgent, session)
+
+
+def _required_arguments(module: nn.Module) -> dict[str, object]:
+    """Each one's annotation, by name. A module that does not say, being compiled or a wrapper, takes the state."""
+    if isinstance(module, torch.jit.ScriptModule):
+        return {STATE: None}
+    parameters = inspect.signature(module.forward).parameters.values()
+    named = (each for each in parameters if each.kind <= each.POSITIONAL_OR_KEYWORD and each.default is each.empty)
+    return {each.name: each.annotation for each in named} or {STATE: None}
 
 
 def _ways_to_call(parameters: Sequence[str], spec: Spec) -> Iterator[list[Input]]:
@@ -58,7 +71,7 @@ class _Session:
 
     def run(self, arrays: Arrays) -> Arrays:
         outputs = _call(self._module, *(torch.tensor(array, device=self._device) for array in arrays))
-        return [each.cpu().numpy() for each in pytree.tree_leaves(outputs) if isinstance(each, torch.Tensor)]
+        return as_arrays(outputs)
 
 
 class _ModuleAgent:

@@ -64,8 +64,7 @@ class AgentReference:
 
         file = self._find_file(self._source).resolve() if self._source.endswith(".py") else None
         roots = [file.parent] if file else [self.folder.resolve(), Path.cwd()]
-        beside = [self.checkpoint.parent] if self.checkpoint else []  # where a loader may look for "config.json"
-        folders, files = Folders(roots), AgentFiles([*roots, *beside])
+        folders, files = Folders(roots), AgentFiles(roots)
         path = Path(*self._source.split("."))
         files.add([file] if file else [root / f"{path}{end}" for root in roots for end in (".py", "/__init__.py")])
         try:
@@ -73,19 +72,17 @@ class AgentReference:
                 module = self._run(file, uses_torch="torch" in files.imported)
         except (Exception, SystemExit) as error:
             raise ArenaError(f"Cannot load {self.text}:{self._explain(error)}") from None
+        agent = self._find_in(module)
+        if self.checkpoint:
+            try:
+                with folders, preserved_randomness():
+                    seed_globals(np.random.MT19937(0), 0)
+                    agent = load_checkpoint(agent, self.checkpoint, scenario.spec if scenario else None, files)
+            except (Exception, SystemExit) as error:
+                cause = f" {error}" if isinstance(error, ArenaError) else f"\n{agent_traceback(error)}"
+                raise ArenaError(f"Cannot load {self}:{cause}") from None
         loaded = (getattr(each, "__file__", None) for each in (module, *folders.modules.values()))
         files.add(map(Path, filter(None, loaded)))
-        if self.checkpoint is None:
-            return LoadedAgent(folders.enclose(self._find_in(module)), files.version())
-        loader, spec = self._find_in(module), scenario.spec if scenario else None
-        try:
-            with folders, preserved_randomness():
-                seed_globals(np.random.MT19937(0), 0)
-                agent = load_checkpoint(loader, self.checkpoint, spec)
-        except (Exception, SystemExit) as error:
-            cause = f" {error}" if isinstance(error, ArenaError) else f"\n{agent_traceback(error)}"
-            raise ArenaError(f"Cannot load {self}:{cause}") from None
-        files.add_checkpoint(self.checkpoint)  # after loading: a file that is being written must not pass as unchanged
         return LoadedAgent(folders.enclose(agent), files.version())
 
     def _load_model(self, scenario: "Scenario | None") -> LoadedAgent:

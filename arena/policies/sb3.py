@@ -16,9 +16,11 @@ from stable_baselines3.common.vec_env import VecNormalize
 from torch import nn
 
 from arena.errors import ArenaError
-from arena.policies.export import exporting_to, write_model
+from arena.player import Agent
+from arena.policies.export import exporting_to, frozen_copy, write_model
 from arena.policies.models.inputs import STATE
 from arena.policies.models.session import Input
+from arena.policies.module import agent_taking
 from arena.policies.sb3_wrappers import check_wrappers
 from arena.spec import Spec
 
@@ -36,6 +38,13 @@ def export(model: BaseAlgorithm, path: str | PathLike[str], *, harmless: Collect
         check_wrappers(model, harmless)
         with _unvalidated_distributions():
             write_model(_Actor(model), Path(path), _spec(model), _inputs(model.observation_space))
+
+
+def model_agent(model: BaseAlgorithm, spec: Spec) -> Agent:
+    """Plays a copy of the model as `export` would write it."""
+    _check_can_play(model)
+    check_wrappers(model, ())
+    return agent_taking(_inputs(model.observation_space), frozen_copy(_Actor(model)), spec)
 
 
 class _Actor(nn.Module):

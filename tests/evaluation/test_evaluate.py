@@ -1,11 +1,15 @@
 import json
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
+from arena_tug import Tug
+from stable_baselines3 import PPO
 
 import arena
+from arena.envs.sb3 import ArenaVecEnv
 from arena.league.audit import audit
 from arena.league.store import Store
 from arena.scenarios import load_scenario
@@ -50,20 +54,48 @@ def test_a_later_checkpoint_plays_only_what_is_new_even_if_it_changes_the_others
     assert [(finding.games, finding.failure) for finding in audit(Path("out"))] == [(4, None)] * 3
 
 
-@pytest.mark.parametrize("edited", ["2.pt", "policy.py", "config.json"])
-def test_changed_weights_or_a_changed_loader_are_a_new_version_whose_results_stand_alone(checkpoints, lab, edited):
-    checkpoints({"runs/1.pt": 0, "runs/2.pt": 1, "runs/config.json": 1})
-    source = (lab / "policy.py").read_text()
-    (lab / "policy.py").write_text(source.replace("))\n", ')) * float(path.with_name("config.json").read_text())\n', 1))
-    before = arena.evaluate("tug", "runs/*.pt", **HERE)
-    if edited == "policy.py":
-        (lab / edited).write_text(source.replace("force)", "-force)"))
-    else:
-        checkpoints({f"runs/{edited}": -1})
-    after = arena.evaluate("tug", "runs/*.pt", **HERE)
-    assert (by_name(before, "win_rate"), by_name(after, "win_rate")) == ({"1.pt": 0, "2.pt": 1}, {"1.pt": 1, "2.pt": 0})
-    assert by_name(before, "version")["2.pt"] != by_name(after, "version")["2.pt"]
-    assert list(after.ranking["games"]) == [128, 128]
+EDITS = {
+    "weights": ("force(path)", "runs/a/2.pt"),
+    "the loader": ("force(path) * 1", "policy.py"),
+    "a file named after the checkpoint": ("force(path) * force(path.with_suffix('.scale'))", "runs/a/2.scale"),
+    "a file further up": ("force(path) * force(path.parents[1] / 'settings')", "runs/settings"),
+    "a module imported on use": ("force(path) * __import__('near' + 'by').SCALE * 1", "nearby.py"),
+    "a package elsewhere": ("force(path) * elsewhere.SCALE", "site/elsewhere.py"),
+}
+
+
+@pytest.mark.parametrize(("pull", "edited"), EDITS.values(), ids=EDITS)
+def test_a_change_to_anything_that_an_agent_is_made_from_is_a_new_version_whose_results_stand_alone(
+    checkpoints, lab, pull, edited
+):
+    checkpoints({"runs/a/2.pt": 1, "runs/a/2.scale": 1, "runs/settings": 1})
+    checkpoints({"nearby.py": "SCALE = 1", "site/elsewhere.py": "SCALE = 1"})
+    source = "import elsewhere\nforce = lambda path: float(path.read_text())\ndef load(path):\n    pull = {}\n"
+    (lab / "policy.py").write_text(source.format(pull) + "    return lambda obs: [[pull, 0]] * len(obs)\n")
+    reports = []
+    for _ in range(2):
+        reports.append(arena.evaluate("tug", ["runs/a/2.pt", "house:idle"], **HERE).ranking.loc["2.pt"])
+        (lab / edited).write_text((lab / edited).read_text().replace("1", "-1"))
+        del sys.modules["elsewhere"]
+    assert [(each["win_rate"], each["games"]) for each in reports] == [(1, 128), (0, 128)]
+
+
+def test_a_folders_files_count_by_their_places_and_a_glob_passes_over_the_evaluations_own(checkpoints, lab):
+    (lab / "policy.py").write_text((lab / "policy.py").read_text().replace("path.read", '(path / "actor").read'))
+    for actor, critic, win_rate in ((1, -1, 1), (-1, 1, 0)):
+        checkpoints({"runs/a/actor": actor, "runs/a/critic": critic})
+        report = arena.evaluate("tug", ["runs/*", "house:idle"], **HERE | {"out": "runs/eval"})
+        assert by_name(report, "win_rate")["a"] == win_rate
+
+
+def test_a_copy_of_a_checkpoint_is_evaluated_once_and_another_seed_is_not_mixed_in(checkpoints, caplog):
+    checkpoints({"1.pt": 0, "2.pt": 1, "best.pt": 1})
+    assert by_name(arena.evaluate("tug", "*.pt", **HERE), "rank") == {"2.pt": 1, "1.pt": 2}
+    assert "best.pt is a copy of 2.pt" in caplog.text
+    with pytest.raises(arena.ArenaError, match="is now 'Evaluation with seed 1'"):
+        arena.evaluate("tug", "*.pt", seed=1, **HERE)
+    by_function = arena.evaluate("tug", "?.pt", loader=lambda path: pulling(float(path.read_text())))
+    assert by_name(by_function, "rank") == {"2.pt": 1, "1.pt": 2}
 
 
 def test_two_functions_of_one_file_and_two_objects_of_one_name_never_share_results(lab):
@@ -166,6 +198,22 @@ def test_torch_modules_play_as_teams_as_shared_drones_or_on_the_observation():
     assert field["team"].training
 
 
+class Labelled(torch.nn.Module):
+    def forward(self, state, **options):
+        return {"log_std": -torch.ones(len(state), 2), "action": torch.ones(len(state), 2)}
+
+
+@pytest.mark.filterwarnings("ignore:.*torch.jit")
+def test_compiled_modules_dictionaries_and_sb3_models_play_their_deterministic_action():
+    model = PPO("MultiInputPolicy", ArenaVecEnv(Tug(image_width=36), opponent="house:idle"), seed=0)
+    model.policy.action_net.weight.data.zero_(), model.policy.action_net.bias.data.fill_(0.6)
+    field = {"script": torch.jit.script(constant(1, 0.9)), "labelled": Labelled(), "ppo": model, "idle": "house:idle"}
+    report = arena.evaluate("tug", field, pair_games=16, settings={"image_width": 36})
+    assert report.win_rates["idle"].dropna().to_dict() == {"script": 1, "labelled": 1, "ppo": 1}
+    with pytest.raises(arena.ArenaError, match="Give the whole model"):
+        arena.evaluate("tug", [model.policy, "house:idle"])
+
+
 @pytest.mark.parametrize(
     ("agents", "options", "cause"),
     [
@@ -202,6 +250,9 @@ def test_the_command_plays_in_workers_to_the_same_report_and_stops_at_an_excepti
     here = arena.evaluate("tug", "runs/*.pt", **HERE).ranking
     assert [row["nash_win_rate_low"] for row in json.loads(run.stdout)] == list(here["nash_win_rate_low"])
     assert ("Matches: 6 of 6" in run.stderr, (lab / "table.tex").exists(), len(played("runs/eval-tug"))) == (1, 1, 6)
+
+    held_out = arena_cli("eval", "tug", "--loader", "policy.py:load", "runs/*.pt", "--held-out", "runs/3.pt", "--json")
+    assert [row["nash_win_rate"] > 0.55 for row in json.loads(held_out.stdout)] == [True]  # and not against itself
 
     (lab / "buggy.py").write_text("def policy(obs):\n    return 1 / 0\n")
     failed = arena_cli("eval", "tug", "buggy.py:policy", "house:pro", "--out", "other", "--workers", 1)

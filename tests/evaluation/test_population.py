@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
@@ -54,6 +56,32 @@ def test_a_module_is_kept_as_it_was_when_it_was_added_and_opposes_a_learner():
     scores = [env.step(np.zeros((40, 2))) for _ in range(5)][-1].episodes.scores
     assert list(scores) == [float(name == "Linear-1") for name in names]
     assert set(names) == set(population)
+
+
+class Learner:
+    force = 0
+
+    def __call__(self, obs):
+        return np.full((len(obs), 2), self.force)
+
+
+def test_a_file_or_an_object_is_kept_as_it_was_when_it_was_added(checkpoints):
+    population, learner = arena.Population("tug", loader="policy.py:load"), Learner()
+    for learner.force in (-1, 0, 1):
+        checkpoints({"latest.pt": learner.force})
+        population.add("latest.pt", f"file {learner.force}"), population.add(learner, f"object {learner.force}")
+        report = population.measure(pair_games=8)
+    assert report.ranking["win_rate"].to_dict() == {
+        f"{kind} {force}": rate for kind in ("file", "object") for force, rate in ((-1, 0.1), (0, 0.5), (1, 0.9))
+    }
+    assert set(report.ranking["games"]) == {40}
+
+
+def test_held_out_games_are_not_the_populations_own():
+    population = arena.Population("tug", {"a": pulling(0.25), "b": pulling(0)}, out="out")
+    population.measure(), population.score({"c": pulling(0.25)})
+    own, held_out = (arena.read_replay(next(Path(each, "replays").iterdir())) for each in ("out", "out/held-out"))
+    assert own.game(0).seed != held_out.game(0).seed
 
 
 def test_a_restarted_run_keeps_the_results_of_members_that_have_a_version():

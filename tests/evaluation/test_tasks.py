@@ -23,7 +23,7 @@ def test_each_agent_flies_the_same_games_alone_and_is_scored_against_the_house_p
     assert np.isnan(faller["lap_time"])
 
     folder = next(Path("out", "tasks").glob("straight_3-*"))
-    assert [finding.failure for finding in audit(folder)] == [None] * 4
+    assert [finding.failure for finding in audit(Path("out"))] == [None] * 8
     assert len({arena.read_replay(path).game(3).seed for path in folder.glob("replays/*")}) == 1
 
 

@@ -255,7 +255,10 @@ def test_a_folder_does_not_mix_results_from_other_settings(finished, tmp_path):
 @pytest.mark.parametrize(
     ("plays", "message"),
     [
-        ("house:proo", "Entrant 'typo': There is no house agent 'proo' in volleyball with these settings. Did you mean 'pro'"),
+        (
+            "house:proo",
+            "Entrant 'typo': There is no house agent 'proo' in volleyball with these settings. Did you mean 'pro'",
+        ),
         ("absent.py:policy", "Entrant 'typo': Cannot load absent.py:policy"),
         (["no-such-program"], "Cannot run the command of entrant 'typo'"),
         ([sys.executable, "-c", "exit(5)"], "'typo' did not join the league: it exited with status 5"),

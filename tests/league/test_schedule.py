@@ -9,9 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arena.league.formats import Nash, RoundRobin
-from arena.league.log import Enrolment, LoggedMatch
+from arena.league.log import Enrolment, LoggedMatch, Points
 from arena.league.schedule import Schedule
 from arena.outcome import Entrant
+from arena.rating import rate
 
 # Rock, paper and scissors, and three who lose to them.
 WIN_RATES = np.full((6, 6), 0.5)
@@ -73,6 +74,20 @@ def test_nash_places_everyone_then_dwells_on_the_equilibrium_without_starving_a_
     assert sum(count for pair, count in pairs(log).items() if max(pair) < 3) > 0.65 * 400
     assert all(pairs(log)[strong, weak] > 1 for strong in range(3) for weak in range(3, 6))
     assert 160 < sum(match.pairing.seats[0] < match.pairing.seats[1] for match in log) < 240
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_nash_leaves_the_weak_unplaced_while_it_finds_the_support_but_not_at_the_end(seed):
+    def unplaced(log):
+        points = Points()
+        for match in log:
+            points.add(match)
+        return rate(points.table(18)).provisional.sum()
+
+    log = play_out(Schedule([Nash(format="nash", matches=300)], [], [], seed=seed), field(18))
+    first_sampled = next(index for index, match in enumerate(log) if match.pairing.reason != "placement")
+    assert {seat for match in log[:first_sampled] for seat in match.pairing.seats} == set(range(18))
+    assert (unplaced(log[:first_sampled]) > 0, unplaced(log)) == (True, 0)
 
 
 def test_nash_pairs_only_those_online_and_a_ladder_has_no_end():

@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -71,8 +72,16 @@ class Session:
         with torch.inference_mode():
             # Copies: a model may work in place.
             arguments, keywords = pytree.tree_unflatten([torch.tensor(array) for array in arrays], self._nesting)
-            outputs = pytree.tree_leaves(self._module(*arguments, **keywords))
-        return [output.detach().numpy() for output in outputs if isinstance(output, torch.Tensor)]
+            return as_arrays(self._module(*arguments, **keywords))
+
+
+def as_arrays(outputs: Any) -> Arrays:
+    """The tensors that a module returns, with the actions first. A dictionary's order would not say which those are."""
+    if isinstance(outputs, Mapping) and len(outputs) > 1:
+        if not {"action", "actions"} & outputs.keys():
+            raise ArenaError(f"it returns a dictionary of {', '.join(map(str, outputs))}. Call one of them 'action'.")
+        outputs = [outputs[key] for key in sorted(outputs, key=lambda key: key not in ("action", "actions"))]
+    return [each.detach().cpu().numpy() for each in pytree.tree_leaves(outputs) if isinstance(each, torch.Tensor)]
 
 
 def _check_not_training(program: torch.export.ExportedProgram) -> None:
