@@ -63,6 +63,16 @@ def numbers(sheet: Sheet, columns: Sequence[int]) -> NDArray[np.float64]:
     return np.asarray(values, np.float64).take(codes)
 
 
+def check_percent_signs(sheet: Sheet, columns: Sequence[int], values: NDArray[np.float64], *, by_column: bool) -> None:
+    """Raises ArenaError for a bare number among percentages, unless it is zero or a half, or NaN among the `values`."""
+    texts, codes = distinct(sheet.cells[1:, columns])
+    plain = [unicodedata.normalize("NFKC", text) for text in texts]
+    percent = np.array([text.endswith("%") for text in plain])[codes] & ~np.isnan(values)
+    bare = ~percent & (np.abs(values) > 0) & np.array([text not in _HALVES for text in plain])[codes]
+    problem = "{} has no percent sign, and stands among cells that have one. Write them all the same way."
+    refuse(sheet, bare & percent.any(axis=0 if by_column else None), columns, problem)
+
+
 def plain_number(text: str) -> float:
     """With either decimal mark, the point first. NaN for anything else."""
     return next(filter(math.isfinite, _readings(text)), math.nan)

@@ -1,6 +1,7 @@
 """A report from anybody's results, with no simulator."""
 
 import math
+import re
 from collections.abc import Collection
 from dataclasses import replace
 from itertools import chain
@@ -12,7 +13,7 @@ import pandas as pd
 
 from arena.errors import ArenaError, suggest
 from arena.evaluation.cells import heading_key, plain_number
-from arena.evaluation.game_log import LOG_HEADINGS, log_layout, read_log
+from arena.evaluation.game_log import LOG_HEADINGS, MAX_GAMES, log_layout, read_log
 from arena.evaluation.grids import NAME_HEADINGS, Grid, read_task_scores, read_win_rates
 from arena.report.derive import standings_of
 from arena.report.frames import Report, TaskReport
@@ -21,9 +22,23 @@ from arena.report.tasks import task_standings
 from arena.tables import Sheet, read_sheet, sheet_of
 
 KINDS = {"table": "a table of win rates", "log": "a game log", "tasks": "agents by tasks"}
-MAX_GAMES = 10**9  # for each pair
 
-_SUMMARIES = {"total", "totals", "sum", "mean", "average", "avg", "median", "overall"}
+_SUMMARY = re.compile(
+    r"(?:grand|macro|micro|weighted|geo|geometric|final)?"
+    r"(?:totals?|sum|mean|average|avg|median|overall|std|stdev|stddev|rank|ranking)+"
+    r"(?:scores?|points|results?|accuracy|acc|(?:of)?(?:all|\d+)?(?:tasks)?)"
+)
+_PLACES = {
+    "#",
+    "no",
+    "no.",
+    "place",
+    "pos",
+    "pos.",
+    "position",
+    "id",
+    "index",
+}  # headings of a column that numbers rows
 
 
 def rate(
@@ -79,7 +94,8 @@ def read_results(
 
 def _infer_kind(grid: Grid) -> str:
     sheet, shared = grid.sheet, grid.shared_names()
-    if shared < len(grid.columns) and log_layout(sheet):
+    decided = heading_key(sheet.headings[0]) in ("winner", "loser")  # whose repeated headings pass for rows' names
+    if (decided or shared < len(grid.columns)) and log_layout(sheet):
         return "log"
     if shared:
         return "table"
@@ -107,9 +123,10 @@ def _check_is_tasks(grid: Grid) -> None:
     if not np.isnan(fractions).any() and fractions.any():
         raise sheet.error(0, grid.name_column, "{} heads numbers. Add a column of names, or pass --kind tasks.")
     advice = "Remove it, or pass --kind tasks to count it."
-    for cell in ((last, grid.name_column), (0, grid.columns[-1])):
-        if heading_key(sheet.cells[cell]) in _SUMMARIES:
-            raise sheet.error(*cell, f"{{}} seems to sum up the others. {advice}")
+    for cell in [(row, grid.name_column) for row in range(1, last + 1)] + [(0, column) for column in grid.columns]:
+        text = sheet.cells[cell].casefold()
+        if _SUMMARY.fullmatch(heading_key(text.partition("(")[0])) or (cell[0] == 0 and text in _PLACES):
+            raise sheet.error(*cell, f"{{}} seems to sum up the others, or to rank them. {advice}")
     if len(grid.columns) > 1 and not any(sheet.cells[last, grid.columns]):
         raise sheet.error(last, grid.name_column, f"{{}} has no scores, and may be a footnote. {advice}")
 

@@ -10,7 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.errors import ArenaError, suggest
-from arena.evaluation.cells import heading_key, listed, note, numbers, plain_number, refuse, unique_names
+from arena.evaluation.cells import (
+    check_percent_signs,
+    heading_key,
+    listed,
+    note,
+    numbers,
+    plain_number,
+    refuse,
+    unique_names,
+)
 from arena.report.results import TaskScores, WinRateTable
 from arena.tables import Sheet, quoted
 
@@ -85,6 +94,7 @@ def read_win_rates(grid: Grid, title: str, games: int | None) -> WinRateTable:
     diagonal = np.eye(len(rates), dtype=bool)
     note(sheet, diagonal & (np.abs(rates - 0.5) > _ROUNDING), columns, "Left out as self-play, though not 50%")
     rates[diagonal] = np.nan
+    check_percent_signs(sheet, columns, rates, by_column=False)
     refuse(sheet, (rates < 0) | (rates > 1), columns, "{} is no win rate: those run from 0 to 1, or from 0% to 100%.")
 
     contradictory = np.abs(rates + rates.T - 1) > _ROUNDING
@@ -129,6 +139,7 @@ def _column_order(grid: Grid) -> list[int]:
 def read_task_scores(grid: Grid, title: str, lower_is_better: bool | Collection[str]) -> TaskScores:
     """A blank is a task that the agent did not finish, and takes the worst score that any agent has on it."""
     agents, tasks = grid.row_names, grid.column_names
+    check_percent_signs(grid.sheet, grid.columns, grid.values, by_column=True)
     lower = _chosen(tasks, lower_is_better)
     scores = np.where(lower, -grid.values, grid.values)
     blank = np.isnan(scores)

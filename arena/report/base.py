@@ -14,7 +14,7 @@ from rich.console import Console
 
 from arena.errors import ArenaError
 from arena.report import documents
-from arena.report.destination import check_destination, is_folder
+from arena.report.destination import RANKING_FILES, check_destination, is_folder
 from arena.report.terminal import Screen
 from arena.report.view import View
 from arena.tables import csv_text
@@ -96,7 +96,8 @@ class BaseReport(ABC):
         """Writes the format that the suffix names, or everything if the path is a folder, and returns the files.
 
         .csv, .parquet and .tex have the ranking, .json has every figure, and .png and .pdf have both plots. Folders
-        are made and files replaced. Raises ArenaError, before writing anything if the cause can be foreseen.
+        are made. A named file is replaced, and a folder's files only if it holds an earlier report. Raises ArenaError,
+        before writing anything if the cause can be foreseen.
         """
         check_destination(path, self.source)
         place = Path(path)
@@ -128,10 +129,9 @@ class BaseReport(ABC):
                 return _picture(self.figure, suffix)
 
     def _folder(self) -> dict[str, Callable[[], bytes]]:
-        names = ("ranking.csv", "ranking.parquet", "ranking.tex", "report.json")
         plots = {"heatmap": self.heatmap, "intervals": self.interval_plot}
         return {
-            **{name: partial(self._content, Path(name).suffix) for name in names},
+            **{name: partial(self._content, Path(name).suffix) for name in RANKING_FILES},
             **{f"{name}.csv": partial(_frame_csv, frame) for name, frame in self._frames().items()},
             **{name + suffix: partial(_picture, plots[name], suffix) for name in plots for suffix in (".png", ".pdf")},
         }

@@ -13,6 +13,7 @@ from arena.errors import ArenaError
 from arena.evaluation import cells
 from arena.evaluation.files import read_results
 from arena.report.results import MatchLog, TaskScores, WinRateTable
+from arena.report.totals import log_tally
 
 
 @pytest.fixture(scope="module")
@@ -87,6 +88,7 @@ def test_a_pair_that_is_empty_both_ways_is_unplayed(read):
         "home_team,away_team,home_score,away_score|NA,007,3,1|007,c,2,2|c,NA,0,1",
         "agent_a,agent_b,result|NA,007,win|007,c,draw|c,c,win|c,NA,loss",
         "a,b,score_a,winner|NA,007,1,a|007,c,0.5,draw|c,NA,0,NA",
+        "a,b,winner,is_draw|NA,007,NA,false|007,c,,true|c,NA,NA,false",
     ],
 )
 def test_a_log_is_the_same_under_the_headings_that_people_use(read, text):
@@ -96,6 +98,44 @@ def test_a_log_is_the_same_under_the_headings_that_people_use(read, text):
 def test_a_log_may_give_winners_and_losers_or_shares(read):
     assert games(read("loser,winner|x,y")) == [("y", "x", 1)]
     assert games(read("a,b,score_a,score_b|x,y,0.75,0.25")) == [("x", "y", 0.75)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "winner,loser,draw|x,y,1|y,x,0",
+        "winner,loser,Tie?|x,y,yes|y,x,",
+        "winner,loser,result|x,y,draw|y,x,win",
+        "winner,loser,score|x,y,1-1|y,x,2-0",
+        "winner,loser,winner_score,loser_score|x,y,2,2|y,x,3,0",
+    ],
+)
+def test_a_draw_between_winner_and_loser_is_a_draw(read, text):
+    assert games(read(text)) == [("x", "y", 0.5), ("y", "x", 1)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a,b,winner,count|x,y,x,80|x,y,y,10|x,y,draw,10|x,y,y,0",
+        "winner,loser,draw,weight|x,y,0,80|x,y,0,0|x,y,1,10|y,x,0,10",
+        "a,b,score_a,games|x,y,0.85,100",
+        "a,b,wins,draws,losses|x,y,80,10,10",
+        "a,b,wins_a,wins_b|x,y,85,15",
+        "white,black,white_wins,ties,n|x,y,80,10,100",
+    ],
+)
+def test_a_line_counts_for_as_many_games_as_it_says(read, text):
+    tally = log_tally(read(text))
+    assert (tally.points[0, 1], tally.games[0, 1]) == pytest.approx((85, 100))
+
+
+def test_the_headings_of_joined_logs_are_no_game(read):
+    assert games(read("winner,loser|x,y|\ufeffWinner,Loser|y,x")) == [("x", "y", 1), ("y", "x", 1)]
+
+
+def test_each_task_may_have_its_own_notation(read):
+    assert read("agent,t,u|x,90%,50|y,0,7").scores.tolist() == [[0.9, 50], [0, 7]]
 
 
 def test_a_column_of_names_is_read_as_names_though_some_are_seats(read):
@@ -111,7 +151,7 @@ def test_only_headings_that_are_sides_give_sides(read):
     "text",
     [
         "agent,t,u|NA,1234.5,-2|007,1500,0.25",
-        'agent,t,u|NA,"1,234.5",−2|007,"1,500",25%',
+        'agent,t,u|NA,"1,234.5",−2|007,"1,500",.25',
         "agent;t;u|NA;1.234,5;-2|007;1.500;0,25",
         "agent\tt\tu|NA\t1 234,5\t-2|007\t1,5e3\t,25",
     ],
@@ -181,6 +221,25 @@ def test_the_kind_settles_what_could_be_either(read):
         (",a,b|a,,0.7|b,,", {"games": 0}, "--games should be a whole number"),
         (",a,b|a,,0.7|b,,", {"lower_is_better": True}, "--lower-is-better is for agents by tasks"),
         (",a,b|a,,0.7|b,,", {"kind": "tabel"}, "Did you mean 'table'?"),
+        ("winner,loser,result|x,y,loss", {}, "('result'): 'loss' says that the winner lost"),
+        ("winner,loser,draw|x,y,3", {}, "('draw'): '3' does not say whether"),
+        ("winner,loser,result,draw|x,y,draw,0", {}, "('draw'): '0' contradicts"),
+        ("winner,loser,status|x,y,Draw", {}, "('status'): 'Draw' is not counted"),
+        ("winner,loser|x,y|draw,y", {}, "'draw' is a heading or a result"),
+        ("winner,loser|x,y|loser,winner|x,y", {}, "line 3, column 1 ('winner'): 'loser' starts the headings again"),
+        ("a,b,winner,weight|x,y,x,0.3", {}, "('weight'): '0.3' is no count of games"),
+        ("a,b,winner,count,games|x,y,x,1,2", {}, "'games' means the same as"),
+        ("n,a,b,winner|1,x,y,x|2,x,y,y", {}, "'n' may count games or number the lines"),
+        ("a,b,score_a,score_b,games|x,y,6,4,10", {}, "('games'): '10' games may each"),
+        ("a,b,wins|x,y,6", {}, "'wins' needs the other side's wins"),
+        ("a,b,wins,losses,games|x,y,6,3,10", {}, "('games'): '10' is not the sum"),
+        ("a,b,wins_a,wins_b,winner|x,y,6,3,x", {}, "'winner' and 'wins_a' both give results"),
+        ("agent,t|x,90%|y,50|z,10%", {}, "line 3, column 2 ('t'): '50' has no percent sign"),
+        (",a,b,c|a,,90,60%|b,10,,|c,,,", {}, "'90' has no percent sign"),
+        ("a,b,score_a,score_b|x,y,60%,40", {}, "'40' has no percent sign"),
+        ("agent,Average (%),t,u|x,2,1,3|y,3,4,2", {}, "line 1, column 2: 'Average (%)' seems to sum up"),
+        ("Rank,t,u,Model|1,1,3,x|2,4,2,y", {}, "line 1, column 1: 'Rank' seems"),
+        ("agent,t|Mean,1.5|x,1|y,2", {}, "line 2, column 1 ('agent'): 'Mean' seems"),
         ("a b score|x y 1", {}, "has one column"),
     ],
 )

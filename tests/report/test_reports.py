@@ -16,7 +16,7 @@ from rich.console import Console
 from arena.errors import ArenaError
 from arena.evaluation.files import rate, read_results
 from arena.report.derive import standings_of
-from arena.report.destination import check_destination
+from arena.report.destination import FOLDER_FILES, check_destination
 from arena.report.frames import HeldOutReport, Report, TaskReport
 from arena.report.results import TaskScores, WinRateTable
 from arena.report.standings import Standings
@@ -189,6 +189,26 @@ def test_a_bad_destination_is_refused_before_there_is_a_report(tmp_path, path, m
     with pytest.raises(ArenaError, match=message):
         check_destination(tmp_path / path)
     assert [each.name for each in tmp_path.iterdir()] == ["file"]
+
+
+@pytest.mark.parametrize("names", [["games.csv"], ["report.json", "ranking.csv"]])
+def test_files_that_are_not_a_reports_are_never_replaced(report, tmp_path, names):
+    for name in names:
+        (tmp_path / name).write_text("mine")
+    for attempt in (check_destination, report.save):
+        with pytest.raises(ArenaError, match="is not from an earlier report"):
+            attempt(tmp_path)
+    assert {each.name: each.read_text() for each in tmp_path.iterdir()} == dict.fromkeys(names, "mine")
+
+
+def test_an_earlier_report_may_be_replaced(report, tmp_path):
+    for name in ("report.json", "ranking.csv", "games.csv"):
+        report.save(tmp_path / name)
+    check_destination(tmp_path)
+
+
+def test_every_file_of_a_folder_is_checked_beforehand(report, tasks, held_out):
+    assert {name for each in (report, tasks, held_out) for name in each._folder()} == set(FOLDER_FILES)
 
 
 def test_the_input_is_never_overwritten(tmp_path):
