@@ -1,7 +1,8 @@
 """Racing's speed on one core beside Crazyflow's, and the camera's.
 
 A drone-tick is 20 ms of one drone, in four substeps. Ours has the rules, the observation, the reward and the resets.
-Crazyflow's has the dynamics alone. It is not a dependency: install it beside this package to have it measured.
+Crazyflow's has the dynamics alone. It is not a dependency: install it beside this package, and set SCIPY_ARRAY_API=1
+as it requires, to have it measured.
 """
 
 import importlib

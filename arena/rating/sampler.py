@@ -17,6 +17,9 @@ POSTERIOR_DRAWS = 3
 UNIFORM_SHARE = 0.2
 """Weight shared equally, so that a lone champion has opponents and early bad luck shuts nobody out."""
 
+_LEAST_VARIANCE = 0.01  # of a game's score: a pair that has been one-sided so far may yet surprise
+_PRIOR_GAMES = 32  # so that a pair's first match does not make it look settled
+
 
 def pair_probabilities(points: ArrayLike, available: ArrayLike, rng: np.random.Generator) -> Floats:
     """The chance of each pair (i < j) playing next, shape (n, n). The upper triangle sums to 1 and the rest is 0.
@@ -34,7 +37,9 @@ def pair_probabilities(points: ArrayLike, available: ArrayLike, rng: np.random.G
     games = islice(plausible_games(payoffs.evidence, np.zeros_like(payoffs.evidence), rng), POSTERIOR_DRAWS)
     likely = np.mean([estimate, *(drawn_equilibrium(game, is_available, estimate > 0) for game in games)], axis=0)
     mixture = (1 - UNIFORM_SHARE) * likely + UNIFORM_SHARE * is_available / entrants
-    chances = np.triu(np.outer(mixture, mixture), k=1)
+    # A pair's games then grow as its weight times its spread, and one that has had too few by luck soon catches up.
+    variance = (payoffs.win_rates * payoffs.win_rates.T + _LEAST_VARIANCE) / (payoffs.games + _PRIOR_GAMES)
+    chances = np.triu(np.outer(mixture, mixture) ** 2 * variance, k=1)
     chances /= chances.sum()
     return chances
 

@@ -22,9 +22,17 @@ EVERYONE = np.ones(6, dtype=bool)
 def test_games_concentrate_on_the_support():
     chances = pair_probabilities(SETTLED, EVERYONE, np.random.default_rng(0))
     mixture = 0.8 * np.array([1, 1, 1, 0, 0, 0]) / 3 + 0.2 / 6
-    expected = np.triu(np.outer(mixture, mixture), k=1)
+    win_rates = SETTLED / 1e9
+    expected = np.triu(np.outer(mixture, mixture) ** 2 * (win_rates * win_rates.T + 0.01), k=1)
     assert_allclose(chances, expected / expected.sum(), rtol=1e-3)
     assert chances[:3, :3].sum() > 0.7
+
+
+def test_of_two_like_pairs_the_one_with_fewer_games_is_likelier():
+    points = SETTLED.copy()
+    points[[0, 1], [1, 0]] /= 4
+    chances = pair_probabilities(points, EVERYONE, np.random.default_rng(0))
+    assert chances[0, 1] / chances[1, 2] == pytest.approx(4, rel=1e-2)
 
 
 @pytest.mark.parametrize("points", [SETTLED, np.zeros((6, 6)), np.triu(np.full((6, 6), 1e6), k=1)])
