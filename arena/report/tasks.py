@@ -75,9 +75,7 @@ def task_standings(scores: TaskScores) -> TaskStandings:
 def _checked(scores: TaskScores) -> NDArray[np.float64]:
     raw, shape = np.asarray(scores.scores, dtype=np.float64), (len(scores.agents), len(scores.tasks))
     if raw.shape != shape or not raw.size:
-        raise ArenaError(
-            f"The scores must have shape {shape}, with at least one agent and task, not {raw.shape}."
-        )
+        raise ArenaError(f"The scores must have shape {shape}, with at least one agent and task, not {raw.shape}.")
     if scores.anchors is not None and scores.anchors.shape != (2, shape[1]):
         raise ArenaError(f"The anchors must have shape {(2, shape[1])}, not {scores.anchors.shape}.")
     for agent, task in np.argwhere(~np.isfinite(raw)):
