@@ -39,7 +39,7 @@ def pair_probabilities(points: ArrayLike, available: ArrayLike, rng: np.random.G
     mixture = (1 - UNIFORM_SHARE) * likely + UNIFORM_SHARE * is_available / entrants
     # A pair's games then grow as its weight times its spread, and one that has had too few by luck soon catches up.
     variance = (payoffs.win_rates * payoffs.win_rates.T + _LEAST_VARIANCE) / (payoffs.games + _PRIOR_GAMES)
-    chances = np.triu(np.outer(mixture, mixture) ** 2 * variance, k=1)
+    chances: Floats = np.triu(np.outer(mixture, mixture) ** 2 * variance, k=1)
     chances /= chances.sum()
     return chances
 
