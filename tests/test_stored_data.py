@@ -36,3 +36,10 @@ def test_a_version_1_league_can_go_on(version_1):
     before = (version_1 / "replays" / "000003.replay").read_bytes()
     assert arena.run_league(file, version_1).matches > 3
     assert (version_1 / "replays" / "000003.replay").read_bytes() == before
+
+
+@pytest.mark.parametrize(("sport", "scenery"), [("racing", "gate_position"), ("formation", "target")])
+def test_version_1_of_the_other_sports_can_be_watched_and_gives_the_same_bits(sport, scenery):
+    path = ROOT / "tests" / "data" / "sports-1" / f"{sport}.replay"
+    assert [(game.winner, game.scenery[scenery].any()) for game in arena.read_replay(path)] == [(0, True)] * 2
+    assert list(audit(path)) == [(2, None)]

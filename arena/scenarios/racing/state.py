@@ -40,9 +40,10 @@ HEAT = np.dtype(
     ]
 )
 
-# What varies between heats lies in the drone's own record, or the flight would not vectorise.
+# What varies between heats lies in the drone's own record, or the flight would not vectorise. It comes first, or
+# Numba would take the record for a subtype of DRONE, and warn of that.
 _DRAWN = ("mass", "inertia", "drag", "motor_response")  # the first three multiply the vehicle's own
-DRAWN_DRONE = np.dtype([*DRONE.descr, *((name, "f4") for name in _DRAWN)])
+DRAWN_DRONE = np.dtype([*((name, "f4") for name in _DRAWN), *DRONE.descr])
 
 GATE = np.dtype(
     [
