@@ -28,7 +28,7 @@ bench: .venv/.development
 	$(BIN)/python -m benchmarks.replay_size
 
 generate = $(PROTO_BIN)/python -m grpc_tools.protoc -Iproto --python_out=$(1) --pyi_out=$(1) proto/arena/v1/*.proto && \
-	$(PROTO_BIN)/python -m grpc_tools.protoc -Iproto --grpc_python_out=$(1) proto/arena/v1/lobby.proto
+	$(PROTO_BIN)/python -m grpc_tools.protoc -Iproto --grpc_python_out=$(1) proto/arena/v1/lobby.proto proto/arena/v1/query.proto
 
 proto: .venv-proto/.tools
 	$(call generate,.)

@@ -57,6 +57,23 @@ class LoggedMatch:
         return self.wins[0] + self.draws / 2, self.wins[1] + self.draws / 2
 
 
+class MatchRecord(NamedTuple):
+    """A finished match as a list of matches shows it. Counts are of games, and pairs are by seat."""
+
+    number: int
+    stage: int  # from 1
+    reason: str
+    entrants: tuple[Entrant, Entrant]
+    games: int
+    wins: tuple[int, int]
+    draws: int
+    forfeits: tuple[int, int]
+    faults: tuple[str, str]  # the kind of forfeit, or empty. Its detail can hold a team's private paths.
+    recorded_at: str  # RFC 3339, in UTC
+    void: bool
+    has_replay: bool
+
+
 class Points:
     """A running total of each entrant's points against each other."""
 

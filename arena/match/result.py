@@ -20,6 +20,7 @@ class MatchResult:
     faults: tuple[Fault | None, Fault | None]  # why a seat forfeited the match
     seconds: float  # from the first tick to the last, recording included
     digest: str  # of every game's final state and result
+    latencies: tuple[float, float] | None = None  # s: the mean wait for each seat's actions, if it was over gRPC
 
     @property
     def games(self) -> int:

@@ -1,6 +1,6 @@
 """Every figure of the standings, from a match log or a table of win rates."""
 
-from dataclasses import dataclass, fields
+from dataclasses import MISSING, dataclass, fields
 from typing import Any
 
 import numpy as np
@@ -176,7 +176,7 @@ def _rows(results: _Results, ratings: Ratings, figures: Columns) -> tuple[Row, .
     columns["rank"] = np.where(ratings.ranked, ratings.ranks, np.nan)
     rows = []
     for index in ratings.order:
-        cells: dict[str, Any] = dict.fromkeys(field.name for field in fields(Row))
+        cells: dict[str, Any] = {field.name: None for field in fields(Row) if field.default is MISSING}
         cells |= {name: _plain(name, float(values[index])) for name, values in columns.items()}
         cells["entrant"], cells["version"] = results.entrants[index]
         cells["provisional"], cells["retired"] = bool(ratings.provisional[index]), bool(results.retired[index])

@@ -44,6 +44,9 @@ class Row:
     group: int | None = None  # from 1, in the order of the rows; no chain of games links two groups
     first_side_win_rate: float | None = None
     second_side_win_rate: float | None = None
+    absent: bool = False  # offline for so long that it has left the equilibrium
+    disqualified: bool = False
+    points: float | None = None  # match points in the latest Swiss stage
 
 
 @dataclass(frozen=True)

@@ -12,28 +12,45 @@ from google.protobuf.internal import builder as _builder
 _sym_db = _symbol_database.Default()
 
 
+from arena.v1 import match_pb2 as arena_dot_v1_dot_match__pb2
 from arena.v1 import scenario_pb2 as arena_dot_v1_dot_scenario__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14\x61rena/v1/lobby.proto\x12\x08\x61rena.v1\x1a\x17\x61rena/v1/scenario.proto\":\n\x0bJoinRequest\x12 \n\x05hello\x18\x01 \x01(\x0b\x32\x0f.arena.v1.HelloH\x00\x42\t\n\x07payload\"\x91\x01\n\x0cJoinResponse\x12$\n\x07welcome\x18\x01 \x01(\x0b\x32\x11.arena.v1.WelcomeH\x00\x12*\n\nassignment\x18\x02 \x01(\x0b\x32\x14.arena.v1.AssignmentH\x00\x12$\n\x07goodbye\x18\x03 \x01(\x0b\x32\x11.arena.v1.GoodbyeH\x00\x42\t\n\x07payload\"\x18\n\x05Hello\x12\x0f\n\x07version\x18\x01 \x01(\t\"P\n\x07Welcome\x12\x0e\n\x06league\x18\x01 \x01(\t\x12\x0f\n\x07\x65ntrant\x18\x02 \x01(\t\x12$\n\x08scenario\x18\x03 \x01(\x0b\x32\x12.arena.v1.Scenario\"<\n\nAssignment\x12\r\n\x05match\x18\x01 \x01(\x04\x12\x0f\n\x07\x61\x64\x64ress\x18\x02 \x01(\t\x12\x0e\n\x06ticket\x18\x03 \x01(\t\"\x19\n\x07Goodbye\x12\x0e\n\x06reason\x18\x01 \x01(\t2I\n\x0cLobbyService\x12\x39\n\x04Join\x12\x15.arena.v1.JoinRequest\x1a\x16.arena.v1.JoinResponse(\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14\x61rena/v1/lobby.proto\x12\x08\x61rena.v1\x1a\x14\x61rena/v1/match.proto\x1a\x17\x61rena/v1/scenario.proto\"\x11\n\x0f\x44\x65scribeRequest\"\xb0\x01\n\x10\x44\x65scribeResponse\x12\x0e\n\x06league\x18\x01 \x01(\t\x12\x0f\n\x07\x65ntrant\x18\x02 \x01(\t\x12$\n\x08scenario\x18\x03 \x01(\x0b\x32\x12.arena.v1.Scenario\x12\r\n\x05games\x18\x04 \x01(\r\x12+\n\x0ctime_control\x18\x05 \x01(\x0b\x32\x15.arena.v1.TimeControl\x12\x19\n\x11withheld_settings\x18\x06 \x03(\t\"\x0e\n\x0cProbeRequest\" \n\rProbeResponse\x12\x0f\n\x07padding\x18\x01 \x01(\x0c\"\\\n\x0bJoinRequest\x12 \n\x05hello\x18\x01 \x01(\x0b\x32\x0f.arena.v1.HelloH\x00\x12 \n\x05leave\x18\x02 \x01(\x0b\x32\x0f.arena.v1.LeaveH\x00\x42\t\n\x07payload\"\xb5\x01\n\x0cJoinResponse\x12$\n\x07welcome\x18\x01 \x01(\x0b\x32\x11.arena.v1.WelcomeH\x00\x12*\n\nassignment\x18\x02 \x01(\x0b\x32\x14.arena.v1.AssignmentH\x00\x12$\n\x07goodbye\x18\x03 \x01(\x0b\x32\x11.arena.v1.GoodbyeH\x00\x12\"\n\x06notice\x18\x04 \x01(\x0b\x32\x10.arena.v1.NoticeH\x00\x42\t\n\x07payload\":\n\x05Hello\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\x0f\n\x07matches\x18\x02 \x01(\r\x12\x0f\n\x07leaving\x18\x03 \x01(\x08\"\x07\n\x05Leave\"t\n\x07Welcome\x12\x0e\n\x06league\x18\x01 \x01(\t\x12\x0f\n\x07\x65ntrant\x18\x02 \x01(\t\x12$\n\x08scenario\x18\x03 \x01(\x0b\x32\x12.arena.v1.Scenario\x12\x0f\n\x07matches\x18\x04 \x01(\r\x12\x11\n\ttransient\x18\x05 \x01(\x08\"<\n\nAssignment\x12\r\n\x05match\x18\x01 \x01(\x04\x12\x0f\n\x07\x61\x64\x64ress\x18\x02 \x01(\t\x12\x0e\n\x06ticket\x18\x03 \x01(\t\"\x16\n\x06Notice\x12\x0c\n\x04text\x18\x01 \x01(\t\"\x19\n\x07Goodbye\x12\x0e\n\x06reason\x18\x01 \x01(\t\"#\n\x0fPracticeRequest\x12\x10\n\x08opponent\x18\x01 \x01(\t\"<\n\x10PracticeResponse\x12(\n\nassignment\x18\x01 \x01(\x0b\x32\x14.arena.v1.Assignment2\x89\x02\n\x0cLobbyService\x12\x41\n\x08\x44\x65scribe\x12\x19.arena.v1.DescribeRequest\x1a\x1a.arena.v1.DescribeResponse\x12\x38\n\x05Probe\x12\x16.arena.v1.ProbeRequest\x1a\x17.arena.v1.ProbeResponse\x12\x39\n\x04Join\x12\x15.arena.v1.JoinRequest\x1a\x16.arena.v1.JoinResponse(\x01\x30\x01\x12\x41\n\x08Practice\x12\x19.arena.v1.PracticeRequest\x1a\x1a.arena.v1.PracticeResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'arena.v1.lobby_pb2', _globals)
 if _descriptor._USE_C_DESCRIPTORS == False:
   DESCRIPTOR._options = None
-  _globals['_JOINREQUEST']._serialized_start=59
-  _globals['_JOINREQUEST']._serialized_end=117
-  _globals['_JOINRESPONSE']._serialized_start=120
-  _globals['_JOINRESPONSE']._serialized_end=265
-  _globals['_HELLO']._serialized_start=267
-  _globals['_HELLO']._serialized_end=291
-  _globals['_WELCOME']._serialized_start=293
-  _globals['_WELCOME']._serialized_end=373
-  _globals['_ASSIGNMENT']._serialized_start=375
-  _globals['_ASSIGNMENT']._serialized_end=435
-  _globals['_GOODBYE']._serialized_start=437
-  _globals['_GOODBYE']._serialized_end=462
-  _globals['_LOBBYSERVICE']._serialized_start=464
-  _globals['_LOBBYSERVICE']._serialized_end=537
+  _globals['_DESCRIBEREQUEST']._serialized_start=81
+  _globals['_DESCRIBEREQUEST']._serialized_end=98
+  _globals['_DESCRIBERESPONSE']._serialized_start=101
+  _globals['_DESCRIBERESPONSE']._serialized_end=277
+  _globals['_PROBEREQUEST']._serialized_start=279
+  _globals['_PROBEREQUEST']._serialized_end=293
+  _globals['_PROBERESPONSE']._serialized_start=295
+  _globals['_PROBERESPONSE']._serialized_end=327
+  _globals['_JOINREQUEST']._serialized_start=329
+  _globals['_JOINREQUEST']._serialized_end=421
+  _globals['_JOINRESPONSE']._serialized_start=424
+  _globals['_JOINRESPONSE']._serialized_end=605
+  _globals['_HELLO']._serialized_start=607
+  _globals['_HELLO']._serialized_end=665
+  _globals['_LEAVE']._serialized_start=667
+  _globals['_LEAVE']._serialized_end=674
+  _globals['_WELCOME']._serialized_start=676
+  _globals['_WELCOME']._serialized_end=792
+  _globals['_ASSIGNMENT']._serialized_start=794
+  _globals['_ASSIGNMENT']._serialized_end=854
+  _globals['_NOTICE']._serialized_start=856
+  _globals['_NOTICE']._serialized_end=878
+  _globals['_GOODBYE']._serialized_start=880
+  _globals['_GOODBYE']._serialized_end=905
+  _globals['_PRACTICEREQUEST']._serialized_start=907
+  _globals['_PRACTICEREQUEST']._serialized_end=942
+  _globals['_PRACTICERESPONSE']._serialized_start=944
+  _globals['_PRACTICERESPONSE']._serialized_end=1004
+  _globals['_LOBBYSERVICE']._serialized_start=1007
+  _globals['_LOBBYSERVICE']._serialized_end=1272
 # @@protoc_insertion_point(module_scope)

@@ -6,7 +6,19 @@ from arena.v1 import lobby_pb2 as arena_dot_v1_dot_lobby__pb2
 
 
 class LobbyServiceStub(object):
-    """Where an agent waits for matches. The agent dials out, so it needs no open port.
+    """Where an agent waits for matches. The agent dials out, so it needs no open port. Use one connection for this
+    service and for MatchService: a match then never has to wait for a new one.
+
+    Beyond loopback a server uses TLS. Its certificate is either one that the usual authorities vouch for, or a
+    self-signed one for which the organizer hands out a *pin*: "sha256:" and then the SHA-256 of the certificate's DER
+    bytes, in lower-case hexadecimal. With a pin, trust that certificate alone, whatever names it has.
+
+    Every call needs the metadata `authorization: Bearer TOKEN`, and can end with:
+    UNAUTHENTICATED     the token is missing or unknown, or has been withdrawn
+    RESOURCE_EXHAUSTED  too many calls or messages: wait a second, and try again
+    UNAVAILABLE         the connection is lost or the server has stopped: try again
+
+    Keepalive pings are welcome every 5 s or more. A connection without a call is closed after 10 s.
     """
 
     def __init__(self, channel):
@@ -15,29 +27,80 @@ class LobbyServiceStub(object):
         Args:
             channel: A grpc.Channel.
         """
+        self.Describe = channel.unary_unary(
+                '/arena.v1.LobbyService/Describe',
+                request_serializer=arena_dot_v1_dot_lobby__pb2.DescribeRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_lobby__pb2.DescribeResponse.FromString,
+                )
+        self.Probe = channel.unary_unary(
+                '/arena.v1.LobbyService/Probe',
+                request_serializer=arena_dot_v1_dot_lobby__pb2.ProbeRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_lobby__pb2.ProbeResponse.FromString,
+                )
         self.Join = channel.stream_stream(
                 '/arena.v1.LobbyService/Join',
                 request_serializer=arena_dot_v1_dot_lobby__pb2.JoinRequest.SerializeToString,
                 response_deserializer=arena_dot_v1_dot_lobby__pb2.JoinResponse.FromString,
                 )
+        self.Practice = channel.unary_unary(
+                '/arena.v1.LobbyService/Practice',
+                request_serializer=arena_dot_v1_dot_lobby__pb2.PracticeRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_lobby__pb2.PracticeResponse.FromString,
+                )
 
 
 class LobbyServiceServicer(object):
-    """Where an agent waits for matches. The agent dials out, so it needs no open port.
+    """Where an agent waits for matches. The agent dials out, so it needs no open port. Use one connection for this
+    service and for MatchService: a match then never has to wait for a new one.
+
+    Beyond loopback a server uses TLS. Its certificate is either one that the usual authorities vouch for, or a
+    self-signed one for which the organizer hands out a *pin*: "sha256:" and then the SHA-256 of the certificate's DER
+    bytes, in lower-case hexadecimal. With a pin, trust that certificate alone, whatever names it has.
+
+    Every call needs the metadata `authorization: Bearer TOKEN`, and can end with:
+    UNAUTHENTICATED     the token is missing or unknown, or has been withdrawn
+    RESOURCE_EXHAUSTED  too many calls or messages: wait a second, and try again
+    UNAVAILABLE         the connection is lost or the server has stopped: try again
+
+    Keepalive pings are welcome every 5 s or more. A connection without a call is closed after 10 s.
     """
 
+    def Describe(self, request, context):
+        """What is played here, and on what clock.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Probe(self, request, context):
+        """Answers with as many bytes as a match's first Tick. If that takes longer than TimeControl.tick_seconds, the link
+        is too slow for this league, and it is better not to join.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Join(self, request_iterator, context):
-        """Send the metadata `authorization: Bearer TOKEN`, then Hello, and keep the stream open: the entrant is online for
-        as long as it is. The server answers with Welcome, any number of Assignments, and Goodbye when the league ends.
-        An entrant is given one match at a time. An assignment that it does not play is a forfeit.
+        """Send Hello and keep the stream open: the entrant is online for as long as it is. The server answers with Welcome,
+        then any number of Assignments and Notices, and last Goodbye. An assignment that is not played is a forfeit. After
+        joining again, the assignments of unfinished matches are sent again.
 
         Statuses:
-        UNAUTHENTICATED   the token is missing or unknown
-        INVALID_ARGUMENT  the first message is not a valid Hello, or did not come within 10 s
-        ABORTED           the same entrant has joined again on another stream
-        UNAVAILABLE       the connection is lost or the server has stopped: join again
+        INVALID_ARGUMENT     the first message is not a valid Hello, or did not come within 5 s
+        FAILED_PRECONDITION  the league does not take this version now; the details say why
+        ABORTED              the same entrant has joined again on another stream
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
 
-        Keepalive pings are welcome every 10 s or more.
+    def Practice(self, request, context):
+        """Sets up one unrated match against a house agent, under the league's settings and clock. It needs no Join.
+
+        Statuses:
+        INVALID_ARGUMENT     there is no such house agent
+        FAILED_PRECONDITION  this league offers no practice
+        RESOURCE_EXHAUSTED   this entrant is practising already, or every place is taken
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -46,10 +109,25 @@ class LobbyServiceServicer(object):
 
 def add_LobbyServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
+            'Describe': grpc.unary_unary_rpc_method_handler(
+                    servicer.Describe,
+                    request_deserializer=arena_dot_v1_dot_lobby__pb2.DescribeRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_lobby__pb2.DescribeResponse.SerializeToString,
+            ),
+            'Probe': grpc.unary_unary_rpc_method_handler(
+                    servicer.Probe,
+                    request_deserializer=arena_dot_v1_dot_lobby__pb2.ProbeRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_lobby__pb2.ProbeResponse.SerializeToString,
+            ),
             'Join': grpc.stream_stream_rpc_method_handler(
                     servicer.Join,
                     request_deserializer=arena_dot_v1_dot_lobby__pb2.JoinRequest.FromString,
                     response_serializer=arena_dot_v1_dot_lobby__pb2.JoinResponse.SerializeToString,
+            ),
+            'Practice': grpc.unary_unary_rpc_method_handler(
+                    servicer.Practice,
+                    request_deserializer=arena_dot_v1_dot_lobby__pb2.PracticeRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_lobby__pb2.PracticeResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -59,8 +137,54 @@ def add_LobbyServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class LobbyService(object):
-    """Where an agent waits for matches. The agent dials out, so it needs no open port.
+    """Where an agent waits for matches. The agent dials out, so it needs no open port. Use one connection for this
+    service and for MatchService: a match then never has to wait for a new one.
+
+    Beyond loopback a server uses TLS. Its certificate is either one that the usual authorities vouch for, or a
+    self-signed one for which the organizer hands out a *pin*: "sha256:" and then the SHA-256 of the certificate's DER
+    bytes, in lower-case hexadecimal. With a pin, trust that certificate alone, whatever names it has.
+
+    Every call needs the metadata `authorization: Bearer TOKEN`, and can end with:
+    UNAUTHENTICATED     the token is missing or unknown, or has been withdrawn
+    RESOURCE_EXHAUSTED  too many calls or messages: wait a second, and try again
+    UNAVAILABLE         the connection is lost or the server has stopped: try again
+
+    Keepalive pings are welcome every 5 s or more. A connection without a call is closed after 10 s.
     """
+
+    @staticmethod
+    def Describe(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/arena.v1.LobbyService/Describe',
+            arena_dot_v1_dot_lobby__pb2.DescribeRequest.SerializeToString,
+            arena_dot_v1_dot_lobby__pb2.DescribeResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def Probe(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/arena.v1.LobbyService/Probe',
+            arena_dot_v1_dot_lobby__pb2.ProbeRequest.SerializeToString,
+            arena_dot_v1_dot_lobby__pb2.ProbeResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
 
     @staticmethod
     def Join(request_iterator,
@@ -76,5 +200,22 @@ class LobbyService(object):
         return grpc.experimental.stream_stream(request_iterator, target, '/arena.v1.LobbyService/Join',
             arena_dot_v1_dot_lobby__pb2.JoinRequest.SerializeToString,
             arena_dot_v1_dot_lobby__pb2.JoinResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def Practice(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/arena.v1.LobbyService/Practice',
+            arena_dot_v1_dot_lobby__pb2.PracticeRequest.SerializeToString,
+            arena_dot_v1_dot_lobby__pb2.PracticeResponse.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)

@@ -104,7 +104,7 @@ class Resignation(_message.Message):
     def __init__(self, reason: _Optional[_Union[Resignation.Reason, str]] = ..., detail: _Optional[str] = ...) -> None: ...
 
 class Result(_message.Message):
-    __slots__ = ("opponent", "wins", "draws", "losses", "losses_by_ending", "fault")
+    __slots__ = ("opponent", "wins", "draws", "losses", "losses_by_ending", "fault", "mean_latency_seconds", "worst_latency_seconds", "bank_seconds")
     class LossesByEndingEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -118,10 +118,16 @@ class Result(_message.Message):
     LOSSES_FIELD_NUMBER: _ClassVar[int]
     LOSSES_BY_ENDING_FIELD_NUMBER: _ClassVar[int]
     FAULT_FIELD_NUMBER: _ClassVar[int]
+    MEAN_LATENCY_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    WORST_LATENCY_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    BANK_SECONDS_FIELD_NUMBER: _ClassVar[int]
     opponent: str
     wins: int
     draws: int
     losses: int
     losses_by_ending: _containers.ScalarMap[str, int]
     fault: str
-    def __init__(self, opponent: _Optional[str] = ..., wins: _Optional[int] = ..., draws: _Optional[int] = ..., losses: _Optional[int] = ..., losses_by_ending: _Optional[_Mapping[str, int]] = ..., fault: _Optional[str] = ...) -> None: ...
+    mean_latency_seconds: float
+    worst_latency_seconds: float
+    bank_seconds: float
+    def __init__(self, opponent: _Optional[str] = ..., wins: _Optional[int] = ..., draws: _Optional[int] = ..., losses: _Optional[int] = ..., losses_by_ending: _Optional[_Mapping[str, int]] = ..., fault: _Optional[str] = ..., mean_latency_seconds: _Optional[float] = ..., worst_latency_seconds: _Optional[float] = ..., bank_seconds: _Optional[float] = ...) -> None: ...

@@ -1,0 +1,1 @@
+"""Swiss and knockout tournaments, as pure functions of the matches so far."""
