@@ -32,9 +32,11 @@ class _ToStandardError(logging.Handler):
         print(self.format(record), file=sys.stderr, flush=True)
 
 
-def show_log(*, quiet: bool = False) -> None:
-    logger = logging.getLogger("arena")
-    logger.handlers = [_ToStandardError()]
+def show_log(*, quiet: bool = False, timed: bool = False) -> None:
+    logger, handler = logging.getLogger("arena"), _ToStandardError()
+    if timed:
+        handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
+    logger.handlers = [handler]
     logger.propagate = False
     logger.setLevel(logging.WARNING if quiet else logging.INFO)
 
