@@ -4,16 +4,16 @@ import time
 
 import grpc
 
-from arena.wire.channels import CLIENT_OPTIONS, check_address
+from arena.wire.channels import CLIENT_OPTIONS, is_loopback
 
 _RETRY_SECONDS = 0.1
 # INTERNAL is what a write to a broken stream can report.
 _CUTS = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED, grpc.StatusCode.INTERNAL)
 
 
-def channel_options(address: str, *, plaintext: bool) -> list[tuple[str, int]]:
+def channel_options(address: str, *, plaintext: bool) -> list[tuple[str, int | str]]:
     """Raises ArenaError for an address that is mistyped or unsafe."""
-    loopback = check_address(address, plaintext=plaintext)
+    loopback = is_loopback(address)
     # A proxy named in the environment would capture even loopback.
     return [*CLIENT_OPTIONS, ("grpc.enable_http_proxy", int(not loopback))]
 

@@ -18,8 +18,14 @@ class Clock:
         self.control = control
         self.bank = control.bank_seconds
         self.latency = 0.0  # of the last tick
+        self.worst_latency = self._total_latency = 0.0
+        self._ticks = 0
         self._deadline: float | None = now + control.ready_seconds
         self._tick_began: float | None = None
+
+    @property
+    def mean_latency(self) -> float:
+        return self._total_latency / max(1, self._ticks)
 
     def start(self, now: float) -> None:
         """A tick awaits this seat's answer."""
@@ -29,6 +35,9 @@ class Clock:
         if self._tick_began is not None:
             self.latency = now - self._tick_began
             self.bank = max(0.0, self.bank - max(0.0, self.latency - self.control.tick_seconds))
+            self.worst_latency = max(self.worst_latency, self.latency)
+            self._total_latency += self.latency
+            self._ticks += 1
         self._tick_began = self._deadline = None
 
     def expired(self, now: float) -> bool:

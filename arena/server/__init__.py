@@ -1,4 +1,4 @@
-"""The gRPC services: a lobby where agents wait, and tables where they play."""
+"""The gRPC services: a lobby where agents wait, tables where they play, and queries of the results."""
 
 from arena.server.lobby import Lobby
 from arena.server.server import Server

@@ -1,92 +1,193 @@
 """Who is online, and the stream on which each is told where to play."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import grpc
 
 from arena.errors import ArenaError
+from arena.league.log import check_label
+from arena.match.clock import TimeControl
 from arena.outcome import Entrant
 from arena.scenarios import Scenario
-from arena.server.streams import Outbox, read_opening
-from arena.v1 import lobby_pb2, lobby_pb2_grpc
+from arena.server.accounts import Account, Accounts
+from arena.server.call import Call
+from arena.server.desk import Desk
+from arena.server.listener import Services
+from arena.server.office import Office, RefusalError
+from arena.server.queries import Queries
+from arena.server.table import Table
+from arena.server.tickets import Tickets
+from arena.v1 import lobby_pb2
 from arena.v1.lobby_pb2 import JoinRequest, JoinResponse
+from arena.wire.channels import LOBBY_SERVICE, QUERY_SERVICE
+
+_OPEN_JOINS = 8  # per entrant, with those that are opening or have been replaced
+_BACKLOG = 256  # messages, beyond one assignment for each match at once
 
 
-class _Visit(NamedTuple):
+@dataclass
+class _Visit:
     entrant: Entrant
-    outbox: Outbox[JoinResponse]
+    call: Call
+    leaving: bool = False
+
+    def send(self, response: JoinResponse) -> None:
+        self.call.send(response.SerializeToString())
+
+    def say_goodbye(self, reason: str) -> None:
+        self.send(JoinResponse(goodbye=lobby_pb2.Goodbye(reason=reason)))
+        self.call.close()
 
 
-class Lobby(lobby_pb2_grpc.LobbyServiceServicer):
-    """`authenticate` gives a token's owner, or None. `admit` enters a version, or raises ArenaError with the reason
-    why not. `changed` is called whenever someone comes or goes.
+class _Assignment(NamedTuple):
+    entrant: Entrant
+    match: int
+    table: Table
+    seat: int
+
+    @property
+    def ticket(self) -> str:
+        return self.table.tickets[self.seat]
+
+    def to_message(self) -> JoinResponse:
+        return JoinResponse(assignment=lobby_pb2.Assignment(match=self.match, ticket=self.ticket))
+
+
+class Lobby:
+    """A league's side of a server. No match may have more than `games`, for which the inbound limit is sized.
+
+    `matches_at_once` is the most that one entrant may ask for.
     """
 
     def __init__(
-        self,
-        league: str,
-        scenario: Scenario,
-        authenticate: Callable[[str], Awaitable[str | None]],
-        admit: Callable[[Entrant], Awaitable[None]],
-        changed: Callable[[], None],
+        self, league: str, scenario: Scenario, games: int, clock: TimeControl, office: Office, *, matches_at_once: int
     ) -> None:
-        self._league = league
-        self._scenario = scenario.to_message(scenario.public_settings)
-        self._authenticate, self._admit, self._changed = authenticate, admit, changed
+        self._office, self._matches_at_once = office, matches_at_once
+        self._accounts = Accounts(office.authenticate)
+        self.tickets = Tickets(matches_at_once)
+        self.desk = desk = Desk(league, scenario, games, clock, office, self._accounts, self.tickets)
+        queries = Queries(office, self._accounts, desk.description.withheld_settings)
+        self.services: Services = {
+            LOBBY_SERVICE: {"Join": self._join, **desk.methods},
+            QUERY_SERVICE: queries.methods,
+        }
         self._visits: dict[str, _Visit] = {}
-        self._assignments: dict[Entrant, JoinResponse] = {}
+        self._online: dict[Entrant, int] = {}
+        self._assignments: defaultdict[str, list[_Assignment]] = defaultdict(list)  # by name
+        self._farewell: str | None = None
 
     @property
-    def online(self) -> set[Entrant]:
-        return {visit.entrant for visit in self._visits.values()}
+    def online(self) -> dict[Entrant, int]:
+        """How many matches each takes at once. Those who are leaving take none, and are left out."""
+        return self._online.copy()
 
     @contextmanager
-    def assigned(self, entrant: Entrant, match: int, ticket: str) -> Iterator[None]:
-        """Tell the entrant of its seat, and tell it again if it rejoins while the match lasts."""
-        message = self._assignments[entrant] = JoinResponse(assignment=lobby_pb2.Assignment(match=match, ticket=ticket))
-        if entrant in self.online:
-            self._visits[entrant.name].outbox.send(message)
+    def assigned(self, entrant: Entrant, match: int, table: Table, seat: int) -> Iterator[None]:
+        """Tell the entrant of its seat, and tell it again if it rejoins while the block lasts."""
+        assignment = _Assignment(entrant, match, table, seat)
+        self._assignments[entrant.name].append(assignment)
+        self.tickets.hand_over(assignment.ticket, self._accounts[entrant.name])
+        if (visit := self._visits.get(entrant.name)) and visit.entrant == entrant:
+            visit.send(assignment.to_message())
         try:
             yield
         finally:
-            del self._assignments[entrant]
+            self._assignments[entrant.name].remove(assignment)
+            if visit := self._visits.get(entrant.name):
+                self._see_off(visit)
+
+    def notify(self, name: str | None, text: str) -> None:
+        """Tell one entrant, if it is connected, or with None everybody."""
+        for visit in list(self._visits.values()):
+            if name in (None, visit.entrant.name):
+                visit.send(JoinResponse(notice=lobby_pb2.Notice(text=text)))
+
+    def expel(self, name: str, reason: str) -> None:
+        """Cut all of this name's calls, and withdraw its tickets. Call it once its old token no longer authenticates.
+
+        Its clocks run on, and its seats get fresh tickets, which it is sent if it joins with a new token.
+        """
+        self._accounts.expel(name, reason)
+        for assignment in self._assignments[name]:
+            self.tickets.reissue(assignment.table, assignment.seat)
+            self.tickets.hand_over(assignment.ticket, self._accounts[name])
 
     def say_goodbye(self, reason: str) -> None:
-        for visit in self._visits.values():
-            visit.outbox.send(JoinResponse(goodbye=lobby_pb2.Goodbye(reason=reason)))
-            visit.outbox.close()
+        """To everybody, and to whoever joins from now on."""
+        self._farewell = reason
+        for visit in list(self._visits.values()):
+            visit.say_goodbye(reason)
 
     def close(self) -> None:
-        for visit in self._visits.values():
-            visit.outbox.close(grpc.StatusCode.UNAVAILABLE, "the server has stopped")
+        for visit in list(self._visits.values()):
+            visit.call.cut(grpc.StatusCode.UNAVAILABLE, "the server has stopped")
 
-    async def Join(  # noqa: N802
-        self, _: AsyncIterator[JoinRequest], context: grpc.aio.ServicerContext[JoinRequest, JoinResponse]
-    ) -> None:
-        header = str(dict(tuple(context.invocation_metadata() or ())).get("authorization", ""))
-        name = await self._authenticate(header.removeprefix("Bearer "))
-        if name is None:
-            await context.abort(grpc.StatusCode.UNAUTHENTICATED, "this league does not know the token")
-        hello = await read_opening(context, "hello")
-        visit = _Visit(Entrant(name, hello.version), Outbox())
-        try:
-            await self._admit(visit.entrant)
-        except ArenaError as error:
-            await context.abort(grpc.StatusCode.INVALID_ARGUMENT, str(error))
+    async def _join(self, call: Call) -> None:
+        name, account = self._accounts.caller(call)
+        account.lobby_allowance.spend()
+        with account.holding(call, "lobby streams", _OPEN_JOINS):
+            hello = (await call.opening(JoinRequest, "hello")).hello
+            try:
+                check_label(hello.version, "A version")
+            except ArenaError as error:
+                raise RefusalError(grpc.StatusCode.INVALID_ARGUMENT, str(error)) from None
+            visit = _Visit(Entrant(name, hello.version), call, hello.leaving)
+            if self._farewell is None:
+                await self._office.admit(visit.entrant)
+                call.check()  # it may have been expelled meanwhile
+            self._welcome(visit, min(max(1, hello.matches), self._matches_at_once))
+            backlog = _BACKLOG + self._matches_at_once
+            await call.converse(JoinRequest, lambda request: self._receive(visit, account, request), backlog)
 
-        if name in self._visits:
-            self._visits[name].outbox.close(grpc.StatusCode.ABORTED, f"{name} has joined again from elsewhere")
-        self._visits[name] = visit
-        welcome = lobby_pb2.Welcome(league=self._league, entrant=name, scenario=self._scenario)
-        visit.outbox.send(JoinResponse(welcome=welcome))
-        if visit.entrant in self._assignments:
-            visit.outbox.send(self._assignments[visit.entrant])
-        self._changed()
+    def _welcome(self, visit: _Visit, matches: int) -> None:
+        name, description = visit.entrant.name, self.desk.description
+        welcome = lobby_pb2.Welcome(
+            league=description.league,
+            entrant=name,
+            scenario=description.scenario,
+            matches=matches,
+            transient=self._office.is_transient(name),
+        )
+        visit.send(JoinResponse(welcome=welcome))
+        if self._farewell is not None:
+            visit.say_goodbye(self._farewell)
+            return
+        if earlier := self._visits.get(name):
+            earlier.call.on_close = None  # the office hears of one change, and of no absence
+            earlier.call.cut(grpc.StatusCode.ABORTED, f"{name} has joined again from elsewhere")
+            self._online.pop(earlier.entrant, None)
+        self._visits[name], visit.call.on_close = visit, lambda: self._depart(visit)
+        if not visit.leaving:
+            self._online[visit.entrant] = matches
+        for assignment in self._assignments_of(visit):
+            visit.send(assignment.to_message())
+        self._office.attendance_changed()
+        self._see_off(visit)
+
+    def _receive(self, visit: _Visit, account: Account, request: JoinRequest) -> None:
+        if request.HasField("leave") and not visit.leaving:
+            visit.leaving = True
+            del self._online[visit.entrant]
+            self._office.attendance_changed()
+            self._see_off(visit)
+            return
         try:
-            await visit.outbox.serve(context, receive=lambda request: None)
-        finally:
-            if self._visits.get(name) is visit:
-                del self._visits[name]
-                self._changed()
+            account.lobby_allowance.spend()
+        except RefusalError as refusal:
+            visit.call.cut(refusal.code, str(refusal))
+
+    def _assignments_of(self, visit: _Visit) -> list[_Assignment]:
+        return [each for each in self._assignments[visit.entrant.name] if each.entrant == visit.entrant]
+
+    def _see_off(self, visit: _Visit) -> None:
+        if visit.leaving and not self._assignments_of(visit):
+            visit.say_goodbye("You have left the league, with no match unfinished.")
+
+    def _depart(self, visit: _Visit) -> None:
+        del self._visits[visit.entrant.name]
+        self._online.pop(visit.entrant, None)
+        self._office.attendance_changed()

@@ -1,90 +1,125 @@
-"""The listening server, with its tables, its health service and, in a league, its lobby."""
+"""The server: its ports, its tables, its health and, in a league, its lobby."""
 
 import asyncio
+import sys
+from collections import Counter
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
-from typing import Any, Self
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import Self
 
-import grpc
-from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_health.v1 import health, health_pb2
 
 from arena.errors import ArenaError
 from arena.match.clock import TimeControl
 from arena.match.referee import Referee
 from arena.match.terms import Terms
+from arena.server.listener import Services, limits, listening
 from arena.server.lobby import Lobby
+from arena.server.standard import health_service, reflection_service
 from arena.server.stopwatch import Stopwatch
-from arena.server.streams import read_opening
 from arena.server.table import Table
-from arena.v1 import lobby_pb2_grpc
-from arena.v1.match_pb2 import PlayRequest
-from arena.wire.channels import MATCH_SERVICE, SERVER_OPTIONS, check_address
+from arena.server.tickets import Tickets
+from arena.server.tls import Certificate
+from arena.wire.channels import MATCH_SERVICE, MAX_MESSAGE_BYTES, is_loopback
 
 ANY_LOOPBACK_PORT = "127.0.0.1:0"
-_MAX_STREAMS = 4096
-_FAREWELL_SECONDS = 2  # for last messages to get out
+MAX_CONNECTIONS = 4096  # on the public port
+_STREAMS_PER_CONNECTION = 1024  # a proxy may bring every entrant over one
 
 
 class Server:
-    """Serves while it is entered. Port 0 takes a free port, which `address` then has."""
+    """Serves while it is entered. Port 0 takes a free port, which `address` then has.
 
-    def __init__(self, listen: str = ANY_LOOPBACK_PORT, lobby: Lobby | None = None, *, plaintext: bool = False) -> None:
-        check_address(listen, plaintext=plaintext)
-        self.address, self._host = listen, listen.rpartition(":")[0]
-        self._lobby = lobby
+    `address` has TLS if there is a `certificate`. `local_address` is plaintext on loopback, for the processes that
+    the server's owner starts. In a league it is a port of its own, so that a crowd at the other cannot keep them out.
+    """
+
+    def __init__(
+        self,
+        listen: str = ANY_LOOPBACK_PORT,
+        lobby: Lobby | None = None,
+        *,
+        certificate: Certificate | None = None,
+        plaintext: bool = False,
+        reflection: bool = False,
+    ) -> None:
+        loopback = is_loopback(listen)
+        if not (loopback or certificate or plaintext):
+            raise ArenaError(
+                f"{listen} is not a loopback address, and tokens would cross the network unencrypted. "
+                "Give a certificate, or pass --plaintext behind a proxy that encrypts."
+            )
+        self.address = self.local_address = listen
+        self.refusals: Counter[str] = Counter()  # calls that we ended with an error, by the status's name
+        self._lobby, self._certificate, self._reflection = lobby, certificate, reflection
+        self._has_local_port = bool(lobby or certificate or not loopback)
         self._stopwatch = Stopwatch()
-        self._seats: dict[str, tuple[Table, int]] = {}  # by ticket
+        self._tickets = lobby.tickets if lobby else Tickets()
 
     @property
-    def local_address(self) -> str:
-        """Where processes on this machine can reach it."""
-        return self.address.replace(self._host, "127.0.0.1") if self._host in ("0.0.0.0", "[::]") else self.address
+    def lag_seconds(self) -> float:
+        """How long the server has been held up in all, which no seat has paid for."""
+        return self._stopwatch.lag_seconds
 
     async def __aenter__(self) -> Self:
-        self._server = server = grpc.aio.server(options=SERVER_OPTIONS, maximum_concurrent_rpcs=_MAX_STREAMS)
         self._health = health.aio.HealthServicer()
-        health_pb2_grpc.add_HealthServicer_to_server(self._health, server)
-        # Not through the generated code, since tables serialize their own responses.
-        play: Any = grpc.stream_stream_rpc_method_handler(self._play, PlayRequest.FromString)
-        server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(MATCH_SERVICE, {"Play": play})])
-        await self._health.set(MATCH_SERVICE, health_pb2.HealthCheckResponse.SERVING)
-        if self._lobby:
-            lobby_pb2_grpc.add_LobbyServiceServicer_to_server(self._lobby, server)
-            await self._health.set("arena.v1.LobbyService", health_pb2.HealthCheckResponse.SERVING)
-        try:
-            port = server.add_insecure_port(self.address)
-        except RuntimeError:
-            raise ArenaError(
-                f"Cannot listen on {self.address}. The port is in use, or the host is not this one."
-            ) from None
-        self.address = f"{self._host}:{port}"
-        await server.start()
-        self._beat = asyncio.create_task(self._stopwatch.run())
+        lobby = self._lobby
+        ours: Services = {MATCH_SERVICE: {"Play": self._tickets.play}, **(lobby.services if lobby else {})}
+        for name in ours:
+            await self._health.set(name, health_pb2.HealthCheckResponse.SERVING)
+        request_bytes = lobby.desk.max_request_bytes if lobby else MAX_MESSAGE_BYTES
+        connections = _room_for_connections()
+
+        async with AsyncExitStack() as stack:
+
+            async def listen(address: str, certificate: Certificate | None, connections: int) -> str:
+                services = {**ours, **health_service(self._health)}
+                if self._reflection:
+                    services |= reflection_service(list(services))
+                options = limits(connections, _STREAMS_PER_CONNECTION, request_bytes)
+                port = listening(address, certificate, options, services, self._stopwatch.now, self.refusals)
+                return await stack.enter_async_context(port)
+
+            self.address = self.local_address = await listen(self.address, self._certificate, connections)
+            if self._has_local_port:
+                self.local_address = await listen(ANY_LOOPBACK_PORT, None, connections // 4)
+            stack.callback(asyncio.create_task(self._stopwatch.run()).cancel)
+            self._running = stack.pop_all()
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        self._beat.cancel()
-        if self._lobby:
-            self._lobby.close()
+        async with self._running:
+            if self._lobby:
+                self._lobby.close()
+            await self.drain()
+
+    async def drain(self) -> None:
+        """Report NOT_SERVING from now on. Calls are still served, so that matches can finish."""
         await self._health.enter_graceful_shutdown()
-        await self._server.stop(_FAREWELL_SECONDS)
 
     @asynccontextmanager
     async def table(self, terms: Terms, controls: Sequence[TimeControl]) -> AsyncIterator[Table]:
-        """A match whose tickets are good until the block ends. Its seats' time to be ready runs from now."""
+        """A match whose seats can be claimed until the block ends. Their time to be ready runs from now.
+
+        Entering does not suspend.
+        """
         with Referee(terms) as referee:
             table = Table(terms, referee, controls, self._stopwatch.now)
-            self._seats |= {ticket: (table, seat) for seat, ticket in enumerate(table.tickets)}
-            try:
-                yield table
-            finally:
-                table.close()
-                for ticket in table.tickets:
-                    del self._seats[ticket]
+            with self._tickets.honouring(table):
+                try:
+                    yield table
+                finally:
+                    table.close()
 
-    async def _play(self, _: AsyncIterator[PlayRequest], context: grpc.aio.ServicerContext[PlayRequest, bytes]) -> None:
-        claim = await read_opening(context, "claim")
-        if claim.ticket not in self._seats:
-            await context.abort(grpc.StatusCode.NOT_FOUND, "the ticket is unknown, or its match is over")
-        table, seat = self._seats[claim.ticket]
-        await table.serve(seat, context)
+
+def _room_for_connections() -> int:
+    """Half of the files that this process may open, once it has asked for enough. Replays need the rest."""
+    if sys.platform == "win32":  # where sockets do not count as files
+        return MAX_CONNECTIONS
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = 2 * MAX_CONNECTIONS if hard == resource.RLIM_INFINITY else min(2 * MAX_CONNECTIONS, hard)
+    if soft != resource.RLIM_INFINITY and soft < wanted:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+    return wanted // 2

@@ -13,12 +13,15 @@ class Stopwatch:
     """
 
     def __init__(self) -> None:
+        self.lag_seconds = 0.0  # all the time that has not counted
         self._reading, self._last_beat = 0.0, time.monotonic()
 
     def now(self) -> float:
         return self._reading + min(time.monotonic() - self._last_beat, _LONGEST_BEAT_SECONDS)
 
     async def run(self) -> None:
+        self._last_beat = time.monotonic()
         while True:
             await asyncio.sleep(_BEAT_SECONDS)
-            self._reading, self._last_beat = self.now(), time.monotonic()
+            self._reading, previous, self._last_beat = self.now(), self._last_beat, time.monotonic()
+            self.lag_seconds += max(0.0, self._last_beat - previous - _LONGEST_BEAT_SECONDS)

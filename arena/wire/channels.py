@@ -1,43 +1,61 @@
-"""What both ends of a connection must agree on: gRPC's options, and which addresses are safe."""
+"""What both ends of a connection must agree on: gRPC's options, addresses and pins."""
 
+import hashlib
 import ipaddress
 
 from arena.errors import ArenaError
 
 MATCH_SERVICE = "arena.v1.MatchService"
+LOBBY_SERVICE = "arena.v1.LobbyService"
+QUERY_SERVICE = "arena.v1.QueryService"
 
-_KEEPALIVE_MS = 20_000
-_BOTH_ENDS = (
-    ("grpc.keepalive_time_ms", _KEEPALIVE_MS),
-    ("grpc.keepalive_timeout_ms", _KEEPALIVE_MS),
-    ("grpc.http2.ping_timeout_ms", _KEEPALIVE_MS),
-    ("grpc.http2.max_pings_without_data", 0),  # the lobby's stream can be quiet for hours
-)
-SERVER_OPTIONS = (
-    *_BOTH_ENDS,
-    ("grpc.http2.min_ping_interval_without_data_ms", _KEEPALIVE_MS // 4),
+MAX_MESSAGE_BYTES = 4 << 20
+OPENING_SECONDS = 5  # for a handshake, and for a call's first message
+LATE_OPENING = f"the first message did not come within {OPENING_SECONDS} s"  # a stalled link can cause it
+
+Options = tuple[tuple[str, int | str], ...]
+
+
+def keepalive(every_seconds: int, answer_seconds: int) -> Options:
+    return (
+        ("grpc.keepalive_time_ms", 1000 * every_seconds),
+        ("grpc.keepalive_timeout_ms", 1000 * answer_seconds),
+        ("grpc.http2.ping_timeout_ms", 1000 * answer_seconds),
+        ("grpc.http2.max_pings_without_data", 0),  # the lobby's stream can be quiet for hours
+    )
+
+
+CLIENT_PING_SECONDS = 5
+SERVER_OPTIONS: Options = (
+    *keepalive(10, 20),
+    ("grpc.http2.min_ping_interval_without_data_ms", 1000 * CLIENT_PING_SECONDS // 5),  # a link can bunch them up
+    ("grpc.keepalive_permit_without_calls", 1),
     ("grpc.so_reuseport", 0),  # or a second server would share the port in silence
 )
-CLIENT_OPTIONS = (
-    *_BOTH_ENDS,
+CLIENT_OPTIONS: Options = (
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 1000),  # absence is paid from the bank
+    ("grpc.min_reconnect_backoff_ms", 1000 * OPENING_SECONDS),  # despite its name, how long one attempt may take
     ("grpc.use_local_subchannel_pool", 1),  # agents in one process each get a connection
 )
 
 
-def check_address(address: str, *, plaintext: bool) -> bool:
-    """Whether HOST:PORT is on loopback. Raises ArenaError if it is not and `plaintext` was not chosen."""
+def split_address(address: str) -> tuple[str, int]:
+    """The host, without an IPv6 address's brackets, and the port. Raises ArenaError unless it is HOST:PORT."""
     host, _, port = address.rpartition(":")
-    if not host or "/" in host or not port.isdecimal() or int(port) > 65535:
+    if not host or "/" in host or not (port.isascii() and port.isdecimal() and len(port) <= 5) or int(port) > 65535:
         raise ArenaError(f"'{address}' is not an address. Write it as HOST:PORT, such as 127.0.0.1:50051.")
+    return host.strip("[]"), int(port)
+
+
+def is_loopback(address: str) -> bool:
+    """Raises ArenaError for a mistyped address."""
+    host, _ = split_address(address)
     try:
-        loopback = ipaddress.ip_address(host.strip("[]")).is_loopback
+        return ipaddress.ip_address(host).is_loopback
     except ValueError:
-        loopback = host.lower() == "localhost"
-    if not loopback and not plaintext:
-        raise ArenaError(
-            f"{address} is not a loopback address, and tokens would cross the network unencrypted. "
-            "Use an SSH tunnel, or pass --plaintext on a network that you trust."
-        )
-    return loopback
+        return host.lower() == "localhost"
+
+
+def pin_of(certificate_der: bytes) -> str:
+    return f"sha256:{hashlib.sha256(certificate_der).hexdigest()}"

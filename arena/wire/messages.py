@@ -2,14 +2,17 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
+from google.protobuf.message import DecodeError, Message
 
 from arena.outcome import Fault, Forfeit
 from arena.player import Reply
 from arena.spec import Field, MatchInfo, Spec
 from arena.v1 import match_pb2, scenario_pb2
+
+Request = TypeVar("Request", bound=Message)
 
 _RESIGNATIONS = {
     Forfeit.CRASH: match_pb2.Resignation.REASON_CRASH,
@@ -69,6 +72,14 @@ def encode_reply(reply: Reply, sequence: int) -> match_pb2.PlayRequest:
     else:
         request.actions.sequence, request.actions.values = sequence, reply.tobytes()
     return request
+
+
+def decode_request(kind: type[Request], data: bytes) -> Request:
+    """One that cannot be read has no payload."""
+    try:
+        return kind.FromString(data)
+    except DecodeError:
+        return kind()
 
 
 def decode_actions(actions: match_pb2.Actions, sequence: int, shape: tuple[int, ...]) -> Reply:
