@@ -7,7 +7,7 @@ import traceback
 
 import typer
 
-from arena.cli import connect, evaluate, league, match, rate, replay, scenarios
+from arena.cli import connect, evaluate, fetch, league, match, rate, replay, scenarios
 from arena.errors import ArenaError
 
 app = typer.Typer(
@@ -23,6 +23,7 @@ app.command("eval")(evaluate.evaluate)
 app.command()(evaluate.gate)
 app.command()(rate.rate)
 app.command()(scenarios.scenarios)
+app.add_typer(fetch.app, name="fetch")
 app.add_typer(replay.app, name="replay")
 
 

@@ -1,6 +1,22 @@
 """The competitor's end of the protocol. It needs only grpcio, protobuf and numpy."""
 
-from arena.client.lobby import connect
-from arena.client.seat import MatchReport, play_seat
+from arena.client.fetch import fetch_matches, fetch_replays, fetch_settings, fetch_standings
+from arena.client.league import LeagueInfo
+from arena.client.link import Credentials
+from arena.client.lobby import compete, connect, practice
+from arena.client.report import MatchReport
+from arena.client.seat import play_seat
 
-__all__ = ["MatchReport", "connect", "play_seat"]
+__all__ = [
+    "Credentials",
+    "LeagueInfo",
+    "MatchReport",
+    "compete",
+    "connect",
+    "fetch_matches",
+    "fetch_replays",
+    "fetch_settings",
+    "fetch_standings",
+    "play_seat",
+    "practice",
+]

@@ -2,8 +2,12 @@
 
 import hashlib
 import ipaddress
+import os
 
 from arena.errors import ArenaError
+
+# gRPC's core writes to standard error of idle connections and failed handshakes, so any stranger could fill a log.
+os.environ.setdefault("GRPC_VERBOSITY", "NONE")
 
 MATCH_SERVICE = "arena.v1.MatchService"
 LOBBY_SERVICE = "arena.v1.LobbyService"

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 from google.protobuf.message import DecodeError, Message
 
+from arena.errors import ArenaError
 from arena.outcome import Fault, Forfeit
 from arena.player import Reply
 from arena.spec import Field, MatchInfo, Spec
@@ -18,6 +19,13 @@ _RESIGNATIONS = {
     Forfeit.CRASH: match_pb2.Resignation.REASON_CRASH,
     Forfeit.MALFORMED_ACTION: match_pb2.Resignation.REASON_MALFORMED_ACTION,
 }
+
+
+class ProtocolError(ArenaError):
+    """For a client. What a server cannot read is its sender's Fault, and no error."""
+
+    def __init__(self, what: str) -> None:
+        super().__init__(f"The server sent {what}. Check the address, and that this release is the league's.")
 
 
 def encode_scenario(name: str, rules_version: int, settings: Mapping[str, Any], spec: Spec) -> scenario_pb2.Scenario:
@@ -59,10 +67,25 @@ def encode_briefing(info: MatchInfo, time_control: Mapping[str, float]) -> bytes
     return match_pb2.PlayResponse(briefing=briefing).SerializeToString()
 
 
+def decode_response(data: bytes) -> match_pb2.PlayResponse:
+    try:
+        return match_pb2.PlayResponse.FromString(data)
+    except DecodeError:
+        raise ProtocolError("a message that cannot be read") from None
+
+
 def decode_briefing(briefing: match_pb2.Briefing) -> MatchInfo:
-    scenario = briefing.scenario
-    settings, spec = json.loads(scenario.settings_json), decode_spec(scenario.spec)
-    return MatchInfo(scenario.name, scenario.rules_version, settings, spec, briefing.games, briefing.agent_seed)
+    return decode_match(briefing.scenario, briefing.games, briefing.agent_seed)
+
+
+def decode_match(scenario: scenario_pb2.Scenario, games: int, seed: int) -> MatchInfo:
+    try:
+        settings = json.loads(scenario.settings_json)
+    except (ValueError, RecursionError):
+        settings = None
+    if not isinstance(settings, dict):
+        raise ProtocolError("settings that are not a JSON object")
+    return MatchInfo(scenario.name, scenario.rules_version, settings, decode_spec(scenario.spec), games, seed)
 
 
 def encode_reply(reply: Reply, sequence: int) -> match_pb2.PlayRequest:

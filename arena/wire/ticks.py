@@ -9,9 +9,11 @@ import zlib
 from collections.abc import Iterable
 
 import numpy as np
+from google.protobuf.message import DecodeError
 
 from arena.spec import Observation, Spec
 from arena.v1.match_pb2 import PlayResponse, Tick
+from arena.wire.messages import ProtocolError
 
 RAW_DEFLATE = -15  # zlib's `wbits` for a stream with no header and no checksum
 
@@ -40,6 +42,13 @@ def is_tick(response: bytes) -> bool:
 
 def decode_tick(response: bytes, spec: Spec) -> tuple[Tick, Observation]:
     """The tick without its tensors, and the observation. That is a copy, which a policy may write to."""
+    try:
+        return _decode_tick(response, spec)
+    except (DecodeError, IndexError, OverflowError, ValueError, zlib.error):
+        raise ProtocolError("a Tick that does not fit its Briefing") from None
+
+
+def _decode_tick(response: bytes, spec: Spec) -> tuple[Tick, Observation]:
     body, _ = _split_field(memoryview(response))
     state, body = _split_field(body)
     deflated = []
@@ -51,9 +60,9 @@ def decode_tick(response: bytes, spec: Spec) -> tuple[Tick, Observation]:
     values = np.frombuffer(bytearray(state), "<f4").reshape(len(games), spec.state_size)
     images = {}
     for field, image in zip(spec.images, deflated, strict=True):
-        pixels = bytearray(zlib.decompress(image, RAW_DEFLATE, bufsize=len(games) * field.size))
+        pixels = bytearray(zlib.decompressobj(RAW_DEFLATE).decompress(image, len(games) * field.size + 1))
         images[field.name] = np.frombuffer(pixels, np.uint8).reshape(len(games), *field.shape)
-    return tick, Observation(spec, games, ticks, values, images)
+    return tick, Observation(spec, games, ticks.reshape(games.shape), values, images)
 
 
 def _field_start(tag: int, length: int) -> bytes:
