@@ -13,7 +13,7 @@ from typing import Annotated, Any, TypeAlias, cast
 from typer import Argument, Exit, Option
 
 from arena.cli.output import AsCsv, AsJson, ReportOutput, Save, show_log
-from arena.cli.settings import SetOption, parse_settings
+from arena.cli.settings import SetOption, Sport, parse_settings
 from arena.defaults import GATE_ALPHA, GATE_GAMES, HANG_SECONDS, REPLAY_GAMES
 from arena.errors import ArenaError
 
@@ -21,7 +21,6 @@ log = logging.getLogger(__name__)
 
 _EXIT_STATUS = {"better": 0, "worse": 1, "undecided": 3}  # 2 is for a mistake
 
-Sport: TypeAlias = Annotated[str, Argument(help="The sport.")]
 Loader: TypeAlias = Annotated[
     str | None, Option(metavar="FILE.py:FUNCTION", help="Makes an agent from a checkpoint's path.")
 ]
@@ -139,6 +138,11 @@ def gate(
 
 def _usual_folder(scenario: str, settings: dict[str, Any], seed: int) -> Path:
     """One for each choice of settings and seed, since their results do not mix."""
+    from arena.scenarios import load_scenario, names_a_file
+
+    if names_a_file(scenario):  # by what it says, since it may be edited or downloaded again
+        sport = load_scenario(scenario, settings, folder=Path.cwd())
+        scenario, settings = sport.name, sport.model_dump()
     choice = hashlib.sha256(json.dumps(settings, sort_keys=True, default=str).encode()).hexdigest()[:6]
     return Path("runs", f"eval-{scenario}" + (f"-{choice}" if settings else "") + (f"-seed{seed}" if seed else ""))
 

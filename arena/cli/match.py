@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from arena.cli.output import show, show_log
-from arena.cli.settings import SetOption, parse_settings
+from arena.cli.settings import SetOption, Sport, parse_settings
 from arena.defaults import HANG_SECONDS
 
 if TYPE_CHECKING:
@@ -18,10 +18,10 @@ if TYPE_CHECKING:
 
 
 def match(
-    scenario: Annotated[str, Argument(help="The sport.")],
+    scenario: Sport,
     a: Annotated[str, Argument(help="Seat 0: house:NAME, file.py:attr, package.module:attr, model.pt2 or model.onnx.")],
     b: Annotated[str, Argument(help="Seat 1.")],
-    games: Annotated[int | None, Option(help="How many games to play. [default: the sport's own]")] = None,
+    games: Annotated[int | None, Option(help="How many games to play. [default: the file's, or the sport's]")] = None,
     seed: Annotated[int | None, Option(help="The same seed gives the same match. [default: a random one]")] = None,
     settings: SetOption = None,
     remote: Annotated[bool, Option("--remote", help="Run each agent as its own process, over gRPC.")] = False,

@@ -3,10 +3,11 @@
 import tomllib
 from typing import Annotated, Any, TypeAlias
 
-from typer import Option
+from typer import Argument, Option
 
 from arena.errors import ArenaError
 
+Sport: TypeAlias = Annotated[str, Argument(help="The sport, or a league's .toml file for its sport and settings.")]
 SetOption: TypeAlias = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="A setting of the sport.")]
 
 

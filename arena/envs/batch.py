@@ -23,7 +23,7 @@ from arena.match.terms import MAX_GAMES, Terms, secret_key, seeded_key
 from arena.outcome import Entrant, Events
 from arena.physics.lanes import Rows
 from arena.player import Policy
-from arena.scenarios import Scenario
+from arena.scenarios import Scenario, ScenarioName
 from arena.scenarios.games import Games, Presence, States
 from arena.spec import MatchInfo, Observation
 
@@ -51,7 +51,7 @@ class BatchEnv:
 
     def __init__(
         self,
-        scenario: str | Scenario,
+        scenario: ScenarioName | Scenario,
         games: int = 1,
         *,
         opponent: AgentOrName | None = None,

@@ -15,7 +15,7 @@ from arena.envs.spaces import Arrays, action_space, as_arrays, observation_space
 from arena.envs.step import Episodes
 from arena.errors import ArenaError
 from arena.physics.lanes import Rows
-from arena.scenarios import Scenario, find_scenario, scenario_names
+from arena.scenarios import Scenario, ScenarioName, find_scenario, scenario_names
 
 with gym_extra():
     import gymnasium
@@ -34,7 +34,7 @@ class ArenaEnv(gymnasium.Env[Arrays, NDArray[np.float32]]):
 
     metadata = {"render_modes": RENDER_MODES}  # noqa: RUF012 (`gymnasium.make` reads it from the class)
 
-    def __init__(self, scenario: str | Scenario, render_mode: str | None = None, **options: Any) -> None:
+    def __init__(self, scenario: ScenarioName | Scenario, render_mode: str | None = None, **options: Any) -> None:
         fix_option(options, "games", 1, "an Env is one game. Use gymnasium.make_vec for more")
         fix_option(options, "seats", 1, _ONE_SEAT)
         fix_option(options, "autoreset", "disabled", "an Env waits for reset(). Use gymnasium.make_vec, which need not")
@@ -69,7 +69,7 @@ class ArenaVectorEnv(VectorEnv[Arrays, NDArray[np.float32], NDArray[Any]]):
 
     def __init__(
         self,
-        scenario: str | Scenario,
+        scenario: ScenarioName | Scenario,
         num_envs: int = 1,
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str | None = None,

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 from numbers import Integral
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from arena.errors import ArenaError, suggest
-from arena.scenarios import Scenario, check_sport, load_scenario
+from arena.scenarios import Scenario, ScenarioName, check_sport, load_scenario
 
 
 def require(name: str, value: object, holds: bool, rule: str) -> None:
@@ -18,10 +19,11 @@ def is_whole(value: object, least: int, most: int) -> bool:
     return isinstance(value, Integral) and not isinstance(value, bool) and least <= int(value) <= most
 
 
-def chosen_scenario(scenario: str | Scenario, settings: Mapping[str, Any] | None) -> Scenario:
-    require("scenario", scenario, isinstance(scenario, str | Scenario), "a sport's name or an instance of a Scenario")
+def chosen_scenario(scenario: ScenarioName | Scenario, settings: Mapping[str, Any] | None) -> Scenario:
+    forms = "a sport's name or an instance of a Scenario, or the path of a settings file"
+    require("scenario", scenario, isinstance(scenario, str | PathLike | Scenario), forms)
     require("settings", settings, isinstance(settings, Mapping | None), "a dictionary by the settings' names")
-    if isinstance(scenario, str):
+    if not isinstance(scenario, Scenario):
         return load_scenario(scenario, settings, folder=Path.cwd())
     if settings:
         raise ArenaError("A Scenario has its settings already. Give `settings` only with a sport's name.")

@@ -11,7 +11,7 @@ from arena.envs.batch import BatchEnv
 from arena.envs.options import fix_option
 from arena.envs.spaces import Arrays, action_space, observation_space, state_space
 from arena.errors import ArenaError
-from arena.scenarios import Scenario
+from arena.scenarios import Scenario, ScenarioName
 from arena.spec import Observation
 
 with gym_extra():
@@ -29,7 +29,7 @@ class ArenaParallelEnv(ParallelEnv):  # type: ignore[misc]
     `Step.results` has them.
     """
 
-    def __init__(self, scenario: str | Scenario, render_mode: str | None = None, **options: Any) -> None:
+    def __init__(self, scenario: ScenarioName | Scenario, render_mode: str | None = None, **options: Any) -> None:
         options.setdefault("seats", 2 if options.get("opponent") is None else 1)
         fix_option(options, "games", 1, "a ParallelEnv is one game. Use BatchEnv for more")
         fix_option(options, "autoreset", "disabled", "a ParallelEnv waits for reset()")

@@ -10,7 +10,7 @@ from arena.envs.adapter import episode_info, render_metadata
 from arena.envs.batch import BatchEnv
 from arena.envs.options import fix_option
 from arena.errors import ArenaError
-from arena.scenarios import Scenario
+from arena.scenarios import Scenario, ScenarioName
 
 try:
     from stable_baselines3.common.monitor import Monitor
@@ -33,7 +33,7 @@ class ArenaVecEnv(VecEnv):
     """
 
     def __init__(
-        self, scenario: str | Scenario, games: int = 1, render_mode: str | None = None, **options: Any
+        self, scenario: ScenarioName | Scenario, games: int = 1, render_mode: str | None = None, **options: Any
     ) -> None:
         fix_option(
             options, "autoreset", "same_step", "Stable-Baselines3 expects the next game in the step that ends one"

@@ -18,7 +18,7 @@ from arena.evaluation.host import Host
 from arena.match.terms import MAX_GAMES, Terms, seeded_key
 from arena.rating import sequential
 from arena.runner.loop import run_to_end
-from arena.scenarios import load_scenario
+from arena.scenarios import ScenarioName, load_scenario
 
 _LONGEST_MATCH = 64  # times a sport's usual one
 
@@ -48,7 +48,7 @@ class Verdict:
 
 
 def gate(
-    scenario: str,
+    scenario: ScenarioName,
     new: Listed,
     old: Listed,
     *,

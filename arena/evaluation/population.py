@@ -25,7 +25,7 @@ from arena.report.frames import HeldOutReport, Report
 from arena.report.standings import Standings
 from arena.runner.dispatcher import Progress
 from arena.runner.loop import run_to_end
-from arena.scenarios import load_scenario
+from arena.scenarios import ScenarioName, load_scenario
 
 if TYPE_CHECKING:
     from arena.envs import BatchEnv
@@ -48,7 +48,7 @@ class Population:
 
     def __init__(
         self,
-        scenario: str,
+        scenario: ScenarioName,
         agents: Agents = (),
         *,
         settings: Mapping[str, Any] | None = None,

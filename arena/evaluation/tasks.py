@@ -25,7 +25,7 @@ from arena.report.results import TaskScores
 from arena.report.tasks import task_standings
 from arena.runner.dispatcher import Progress
 from arena.runner.loop import run_to_end
-from arena.scenarios import Scenario, find_scenario, load_scenario
+from arena.scenarios import Scenario, ScenarioName, load_scenario
 
 Settings: TypeAlias = Mapping[str, Any]
 Tasks: TypeAlias = str | Iterable[Settings] | Mapping[str, Settings]
@@ -36,7 +36,7 @@ _YARDSTICK = Contender("(yardstick)", AgentReference("house:pro"))
 
 
 def evaluate_tasks(
-    scenario: str,
+    scenario: ScenarioName,
     agents: Agents,
     tasks: Tasks,
     *,
@@ -95,16 +95,17 @@ def evaluate_tasks(
     scores, yardstick = np.array(merits).T[:-1], np.array(merits).T[-1]
     anchors = np.array([np.zeros(len(sports)), np.where(yardstick > 0, yardstick, scores.max(axis=0))])
     metrics = pd.concat(tables, keys=list(sports), names=["task", "agent"]).swaplevel().loc[names]
-    standings = task_standings(TaskScores(f"{scenario} tasks", tuple(names), tuple(sports), scores, anchors))
+    standings = task_standings(TaskScores(f"{first.name} tasks", tuple(names), tuple(sports), scores, anchors))
     return TaskReport(standings, metrics, first.headline_metrics)
 
 
-def _labelled(scenario: str, tasks: Tasks) -> Mapping[str, Settings]:
+def _labelled(scenario: ScenarioName, tasks: Tasks) -> Mapping[str, Settings]:
     if isinstance(tasks, str):
-        suites = find_scenario(scenario).suites
+        sport = load_scenario(scenario, folder=Path.cwd())
+        suites = sport.suites
         if tasks not in suites:
             hint = suggest(tasks, suites) if suites else "It has none."
-            raise ArenaError(f"{scenario} has no suite of tasks called '{tasks}'. {hint}")
+            raise ArenaError(f"{sport.name} has no suite of tasks called '{tasks}'. {hint}")
         tasks = suites[tasks]
     listed: Sequence[Any] = list(tasks.values() if isinstance(tasks, Mapping) else tasks)
     if not 1 <= len(listed) <= MAX_TASKS or not all(isinstance(task, Mapping) for task in listed):

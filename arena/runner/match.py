@@ -19,11 +19,11 @@ from arena.runner.host import pin, play_in_worker, seat_workers
 from arena.runner.jobs import PinnedAgent
 from arena.runner.loop import run_to_end
 from arena.runner.worker import Pool
-from arena.scenarios import load_scenario
+from arena.scenarios import ScenarioName, Setup, load_setup
 
 
 def play_match(
-    scenario: str,
+    scenario: ScenarioName,
     a: str | Agent,
     b: str | Agent,
     *,
@@ -40,18 +40,16 @@ def play_match(
     call, or kills the process, forfeits. With `remote` each has a process of its own and plays over gRPC, under a
     league's default clock. Those two ways need agents given by name. All three give the same games for a `seed`.
 
-    `games` defaults to the sport's own number. A forfeit is a result. An agent that cannot be loaded, or any
-    other bad argument, raises ArenaError.
+    `scenario` is a sport's name or a settings file, and `games` defaults to its number. A forfeit is a result. An
+    agent that cannot be loaded, or any other bad argument, raises ArenaError.
     """
-    sport = load_scenario(scenario, settings, folder=Path.cwd())
-    count = sport.match_games if games is None else games
-    if not isinstance(count, Integral) or not 1 <= count <= MAX_GAMES:
-        raise ArenaError(f"A match has 1 to {MAX_GAMES:,} games, not {games!r}.")
+    setup = load_setup(scenario, settings, folder=Path.cwd())
+    sport, count = setup.scenario, match_games(setup, games)
     key = secret_key() if seed is None else seeded_key(seed)
 
     def terms(versions: Sequence[str]) -> Terms:
-        first, second = (Entrant(_name(agent), version) for agent, version in zip((a, b), versions, strict=True))
-        return Terms(sport, (first, second), int(count), key, Path(replay).absolute() if replay else None)
+        first, second = (Entrant(agent_name(each), version) for each, version in zip((a, b), versions, strict=True))
+        return Terms(sport, (first, second), count, key, Path(replay).absolute() if replay else None)
 
     async def in_workers(references: Sequence[AgentReference]) -> MatchResult:
         async with Pool(hang_seconds) as pool:
@@ -65,6 +63,13 @@ def play_match(
         return run_to_end(in_workers([AgentReference(a), AgentReference(b)]))
     loaded = [AgentReference(each).load(sport) if isinstance(each, str) else LoadedAgent(each, "") for each in (a, b)]
     return play_local(terms([each.version for each in loaded]), [each.agent for each in loaded])
+
+
+def match_games(setup: Setup, games: int | None) -> int:
+    count = setup.games if games is None else games
+    if not isinstance(count, Integral) or not 1 <= count <= MAX_GAMES:
+        raise ArenaError(f"A match has 1 to {MAX_GAMES:,} games, not {count!r}.")
+    return int(count)
 
 
 async def _play_over_grpc(pool: Pool, terms: Terms, agents: tuple[PinnedAgent, PinnedAgent]) -> MatchResult:
@@ -81,7 +86,7 @@ async def _play_over_grpc(pool: Pool, terms: Terms, agents: tuple[PinnedAgent, P
         return result
 
 
-def _name(agent: str | Agent) -> str:
+def agent_name(agent: str | Agent) -> str:
     if not isinstance(agent, str) and not callable(agent):
         raise ArenaError(f"An agent is a name, a function or a class, not {agent!r:.80}.")
     return agent if isinstance(agent, str) else getattr(agent, "__name__", type(agent).__name__)

@@ -3,10 +3,13 @@
 import pkgutil
 from collections.abc import Mapping
 from importlib.metadata import entry_points
+from os import PathLike
+from os.path import expanduser
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
 from arena.errors import ArenaError, suggest
+from arena.scenarios.file import overridden, read_settings
 from arena.scenarios.scenario import PoseField, Scenario
 
 __all__ = [
@@ -14,11 +17,17 @@ __all__ = [
     "DEFAULT",
     "PoseField",
     "Scenario",
+    "ScenarioName",
+    "Setup",
     "check_sport",
     "find_scenario",
     "load_scenario",
+    "load_setup",
+    "names_a_file",
     "scenario_names",
 ]
+
+ScenarioName: TypeAlias = str | PathLike[str]  # a sport's name, or the path of a league file or a settings file
 
 DEFAULT = "volleyball"
 ENTRY_POINT_GROUP = "drone_arena.scenarios"
@@ -72,11 +81,37 @@ def check_sport(sport: type[Scenario]) -> None:
     raise ArenaError(f"The scenario {sport.__module__}:{sport.__qualname__} cannot be played: {mistake}.")
 
 
-def load_scenario(
-    name: str, settings: Mapping[str, Any] | None = None, where: str = "settings", folder: Path | None = None
-) -> Scenario:
+class Setup(NamedTuple):
+    """A sport, and how its matches are played."""
+
+    scenario: Scenario
+    games: int  # in a match
+    clock: Mapping[str, Any]  # a file's [clock] table, as it is written
+
+
+def names_a_file(name: ScenarioName) -> bool:
+    return isinstance(name, PathLike) or str(name).lower().endswith(".toml")
+
+
+def load_setup(
+    name: ScenarioName, settings: Mapping[str, Any] | None = None, where: str = "settings", folder: Path | None = None
+) -> Setup:
     """Raises ArenaError for an unknown name or a setting that the sport does not accept.
 
-    A setting may name a file only if `folder` says where paths start: those from a replay or a server may not.
+    `name` may be a league file or a settings file, whose own settings these override. It, or a setting, may name a
+    file only if `folder` says where paths start: those from a replay or a server may not.
     """
-    return find_scenario(name).parse(settings or {}, where, folder)
+    if folder is None or not names_a_file(name):
+        scenario = find_scenario(str(name)).parse(settings or {}, where, folder)
+        return Setup(scenario, scenario.match_games, {})
+    scenario, file = read_settings(folder / expanduser(name), find_scenario)  # noqa: PTH111  # keeps an unknown ~user
+    if settings:
+        scenario = overridden(scenario, settings, where, folder)
+    return Setup(scenario, file.games or scenario.match_games, file.clock)
+
+
+def load_scenario(
+    name: ScenarioName, settings: Mapping[str, Any] | None = None, where: str = "settings", folder: Path | None = None
+) -> Scenario:
+    """The sport of `load_setup`."""
+    return load_setup(name, settings, where, folder).scenario
