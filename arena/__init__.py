@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from arena.league.standings import standings as standings
     from arena.replay.reader import read_replay as read_replay
     from arena.replay.verify import verify_replay as verify_replay
+    from arena.runner.check import check as check
     from arena.runner.league import run_league as run_league
     from arena.runner.match import play_match as play_match
     from arena.spec import MatchInfo as MatchInfo
@@ -29,6 +30,7 @@ _HOMES = {
     "Observation": "arena.spec",
     "Population": "arena.evaluation.population",
     "Spec": "arena.spec",
+    "check": "arena.runner.check",
     "connect": "arena.client",
     "evaluate": "arena.evaluation.population",
     "evaluate_tasks": "arena.evaluation.tasks",

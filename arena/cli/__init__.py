@@ -7,7 +7,7 @@ import traceback
 
 import typer
 
-from arena.cli import connect, evaluate, fetch, league, match, rate, replay, scenarios
+from arena.cli import check, connect, evaluate, init, fetch, league, match, rate, replay, scenarios
 from arena.errors import ArenaError
 
 app = typer.Typer(
@@ -21,9 +21,11 @@ for command in (league.demo, match.match, league.run, connect.connect, league.st
     app.command()(command)
 app.command("eval")(evaluate.evaluate)
 app.command()(evaluate.gate)
+app.command()(check.check)
 app.command()(rate.rate)
 app.command()(scenarios.scenarios)
 app.add_typer(fetch.app, name="fetch")
+app.add_typer(init.app, name="init")
 app.add_typer(replay.app, name="replay")
 
 
