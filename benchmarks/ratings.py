@@ -24,10 +24,11 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 import arena
-from arena.league.formats import Nash, RoundRobin, Stage
+from arena.league.database import FILE_NAME
+from arena.league.formats import Attendance, Nash, RoundRobin, Stage
 from arena.league.log import Enrolment, LoggedMatch
 from arena.league.schedule import Schedule
-from arena.league.store import FILE_NAME, Store
+from arena.league.store import Store
 from arena.outcome import DRAW, Entrant
 from arena.rating import ELO_SCALE, bradley_terry, maxent_nash, rate, zero_sum_game
 from arena.rating.arrays import Floats
@@ -82,7 +83,7 @@ def scheduled(truth: Floats, stage: Stage, games: int, seed: int, drawn: float =
     """Endless matches that a league's own schedule pairs, with results drawn from the true win rates."""
     entrants = [Enrolment(i, Entrant(str(i), ""), retired=False) for i in range(len(truth))]
     schedule, rng, odds = Schedule([stage], [], [], seed), np.random.default_rng(seed), chances(truth, drawn)
-    while pairing := schedule.book(0, entrants, range(len(truth))):
+    while pairing := schedule.book(0, Attendance(entrants, range(len(truth)))):
         wins, draws, losses = rng.multinomial(games, odds[pairing.seats]).tolist()
         match = LoggedMatch(pairing, games, (wins, losses), draws, (0, 0), "", "")
         schedule.record(match)
@@ -314,6 +315,7 @@ def write_store(folder: Path, log: MatchLog) -> None:
     )
     with closing(sqlite3.connect(folder / FILE_NAME)) as db, db:
         row = "?, 0, ?, ?, '', ?, ?, ?, ?, 0, 0, hex(zeroblob(32)), '', NULL, NULL, '[]', 0, ''"
+        row += ", 0, NULL, NULL, 0, 0, 0, 0"
         db.executemany(f"INSERT INTO matches VALUES ({row})", matches)
         db.executemany("INSERT INTO games VALUES (?, ?, ?, ?, 'ball_out', 500, zeroblob(48))", games)
 

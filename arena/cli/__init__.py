@@ -7,7 +7,21 @@ import traceback
 
 import typer
 
-from arena.cli import check, connect, evaluate, init, fetch, league, match, rate, replay, scenarios
+from arena.cli import (
+    backup,
+    check,
+    connect,
+    entrants,
+    evaluate,
+    fetch,
+    init,
+    league,
+    match,
+    rate,
+    replay,
+    rulings,
+    scenarios,
+)
 from arena.errors import ArenaError
 
 app = typer.Typer(
@@ -17,15 +31,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (league.demo, match.match, league.run, connect.connect, league.standings):
-    app.command()(command)
-app.command("eval")(evaluate.evaluate)
-app.command()(evaluate.gate)
-app.command()(check.check)
-app.command()(rate.rate)
-app.command()(scenarios.scenarios)
-app.add_typer(fetch.app, name="fetch")
+for command in (
+    *(league.demo, match.match, check.check, connect.connect, league.run, league.standings),
+    *(rulings.matches, rulings.journal, rulings.void, rulings.disqualify, rulings.reinstate),
+    *(rulings.pause, rulings.resume, backup.backup, backup.restore),
+    *(evaluate.evaluate, evaluate.gate, rate.rate, scenarios.scenarios),
+):
+    app.command("eval" if command is evaluate.evaluate else None)(command)
 app.add_typer(init.app, name="init")
+app.add_typer(entrants.app, name="entrants")
+app.add_typer(fetch.app, name="fetch")
 app.add_typer(replay.app, name="replay")
 
 

@@ -43,7 +43,7 @@ def league(
 ) -> None:
     """Write a commented league file."""
     from arena.league.template import league_template
-    from arena.runner.league import default_folder
+    from arena.league.folder import default_folder
     from arena.scenarios import DEFAULT, find_scenario
 
     show_log()

@@ -1,5 +1,8 @@
 """arena demo, arena run and arena standings"""
 
+import signal
+import sys
+import threading
 import time
 from pathlib import Path
 from typing import Annotated
@@ -7,6 +10,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 from arena.cli.output import AsCsv, AsJson, ReportOutput, Save, show, show_log
+
+Folder = Annotated[
+    Path, Argument(metavar="DIR", help="The league's folder, or its file if that is in runs/ beside it.")
+]
 
 
 def demo(
@@ -30,33 +37,65 @@ def run(
         Path | None, Option(metavar="DIR", help="The league's folder. [default: runs/NAME beside the file]")
     ] = None,
     listen: Annotated[
-        str | None, Option(metavar="HOST:PORT", help="Where remote competitors connect. [default: 127.0.0.1:50051]")
+        str | None, Option(metavar="HOST:PORT", help="Beyond loopback it uses TLS. [default: 127.0.0.1:50051]")
     ] = None,
-    plaintext: Annotated[bool, Option("--plaintext", help="Listen beyond loopback, with no encryption.")] = False,
+    address: Annotated[str | None, Option(metavar="HOST:PORT", help="What competitors dial, if that differs.")] = None,
+    certificate: Annotated[
+        Path | None, Option(metavar="FILE", help="A PEM chain. [default: one that the league makes, to be pinned]")
+    ] = None,
+    key: Annotated[Path | None, Option(metavar="FILE", help="That certificate's private key.")] = None,
+    tls: Annotated[bool, Option("--tls", help="Use TLS on loopback too.")] = False,
+    plaintext: Annotated[bool, Option("--plaintext", help="No TLS beyond loopback, as behind a proxy.")] = False,
+    metrics: Annotated[str | None, Option(metavar="HOST:PORT", help="Serve Prometheus metrics there.")] = None,
+    reflection: Annotated[bool, Option("--reflection", help="Serve gRPC reflection.")] = False,
     workers: Annotated[int | None, Option(help="Matches of local agents at once. [default: the cores]")] = None,
 ) -> None:
-    """Start or resume a league, and print its standings when it ends."""
+    """Start or resume a league, and print its standings when it ends. SIGTERM lets the matches in play finish."""
     from arena.cli.progress import resumable
-    from arena.league.folder import REPLAYS
+    from arena.league.folder import REPLAYS, default_folder
     from arena.report.terminal import render
-    from arena.runner.league import default_folder, run_league
+    from arena.runner.league import run_league
 
-    show_log()
-    folder = out or default_folder(file)
+    show_log(timed=True)
+    folder, drain = out or default_folder(file), _drain_on_sigterm()
     with resumable(folder) as progress:
-        table = run_league(file, folder, listen=listen, plaintext=plaintext, workers=workers, progress=progress)
+        table = run_league(
+            file,
+            folder,
+            listen=listen,
+            address=address,
+            tls=tls,
+            certificate=certificate,
+            key=key,
+            plaintext=plaintext,
+            metrics=metrics,
+            reflection=reflection,
+            workers=workers,
+            progress=progress,
+            drain=drain,
+        )
     show(render(table))
     print(f"Replays: {folder / REPLAYS}")
+    if drain.is_set():
+        print(f"Stopped with no match unfinished. Running in {folder} again resumes.", file=sys.stderr)
 
 
-def standings(
-    folder: Annotated[Path, Argument(metavar="DIR", help="A league's folder.")],
-    as_json: AsJson = False,
-    as_csv: AsCsv = False,
-    save: Save = None,
-) -> None:
-    """Print a league's standings and win-rate matrix. It may be running."""
+def standings(folder: Folder, as_json: AsJson = False, as_csv: AsCsv = False, save: Save = None) -> None:
+    """Print a league's standings and win-rate matrix. It may be running. As CSV, they have the roster's columns."""
     from arena.league.standings import standings
     from arena.report.frames import Report
 
     ReportOutput(as_json, as_csv, save).emit(Report(standings(folder)))
+
+
+def _drain_on_sigterm() -> threading.Event:
+    """A second one stops at once, as Ctrl-C does."""
+    drain = threading.Event()
+
+    def begin(*_: object) -> None:
+        drain.set()
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+
+    if signal.getsignal(signal.SIGTERM) != signal.SIG_IGN:
+        signal.signal(signal.SIGTERM, begin)
+    return drain

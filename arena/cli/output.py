@@ -1,8 +1,10 @@
 """Progress goes to standard error, and only results to standard output."""
 
+import json
 import logging
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -29,7 +31,8 @@ class _ToStandardError(logging.Handler):
     """Looks the stream up each time, since a progress bar replaces it."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        print(self.format(record), file=sys.stderr, flush=True)
+        with suppress(OSError):  # a log on a full disk, or a closed terminal, must not stop a league
+            print(self.format(record), file=sys.stderr, flush=True)
 
 
 def show_log(*, quiet: bool = False, timed: bool = False) -> None:
@@ -47,6 +50,26 @@ def show(*tables: "RenderableType") -> None:
     console = Console(highlight=False, width=None if sys.stdout.isatty() else 160)
     for table in tables:
         console.print(table)
+
+
+def show_rows(rows: Sequence[Mapping[str, object]], *, as_json: bool = False, as_csv: bool = False) -> None:
+    """Rows that all have the same keys. As text they are plain lines, of which there may be a million."""
+    from rich.cells import cell_len
+
+    from arena.tables import csv_text
+
+    ReportOutput(as_json, as_csv)
+    table = [list(rows[0]), *(row.values() for row in rows)] if rows else []
+    if as_json:
+        print(json.dumps(rows, indent=2))
+    elif as_csv:
+        sys.stdout.buffer.write(csv_text(table).encode())
+    else:
+        texts = [["" if cell is None else str(cell) for cell in row] for row in table]
+        widths = [max(map(cell_len, column)) for column in zip(*texts, strict=True)]
+        for row in texts or [["None yet."]]:
+            padding = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths or [0], strict=True))
+            print("  ".join(map(str.__add__, row, padding)).rstrip())
 
 
 @dataclass(frozen=True)

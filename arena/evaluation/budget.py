@@ -120,5 +120,5 @@ def _unplaced(session: Session) -> list[Pair]:
     for match in session.store.matches():
         if active[list(match.pairing.seats)].all():
             totals.add(match)
-    points, played = totals.table(len(active)), session.games()
+    points, played = totals.table(range(len(active))), session.games()
     return [pair for pair in placement_pairs(points, rate(points, active), active) if not played[pair]]

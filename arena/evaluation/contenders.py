@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from arena.errors import ArenaError
-from arena.league.store import FILE_NAME
+from arena.league.database import FILE_NAME
 from arena.player import Agent
 from arena.policies import AgentReference
 from arena.policies.checkpoint import as_agent, is_agent, load_checkpoint

@@ -17,14 +17,14 @@ from arena.evaluation.host import Entered, Host
 from arena.evaluation.stages import Quotas
 from arena.league.file import Entry, League
 from arena.league.folder import open_to_run, replay_name
-from arena.league.formats import Pair, Stage
+from arena.league.formats import Attendance, Pair, Stage
 from arena.league.log import LoggedMatch, Pairing
 from arena.league.store import Store
 from arena.match.clock import TimeControl
 from arena.match.referee import warm_up
 from arena.match.terms import MAX_GAMES, Terms, seeded_key
 from arena.outcome import ABSENT
-from arena.runner.dispatcher import Attendance, Dispatcher, Progress
+from arena.runner.dispatcher import Dispatcher, Progress
 from arena.scenarios import Scenario
 
 log = logging.getLogger(__name__)
@@ -84,7 +84,7 @@ class Session:
         """How many each pair of the present entrants has played."""
         games: Counter[Pair] = Counter()
         for match in self.store.matches():
-            if self._attendance.online.issuperset(seats := match.pairing.seats):
+            if set(seats := match.pairing.seats) <= set(self.ids):
                 games[min(seats), max(seats)] += match.games
         return games
 

@@ -42,5 +42,6 @@ class Sampled(Nash):
         spent = sum(games for pair, games in situation.league_games.items() if situation.active[list(pair)].all())
         return max(0, (self.budget - spent) // self.match_games)
 
-    def choose(self, situation: Situation, rng: np.random.Generator) -> Choice:
-        return super().choose(situation, rng)._replace(games=self.match_games)
+    def choose(self, situation: Situation, rng: np.random.Generator) -> Choice | None:
+        choice = super().choose(situation, rng)
+        return choice and choice._replace(games=self.match_games)

@@ -1,13 +1,15 @@
 """Verifying replays, and a league's log against its replays."""
 
 from collections.abc import Iterator
+from operator import getitem
 from pathlib import Path
 from typing import NamedTuple
 
 from arena.errors import ArenaError
+from arena.league.database import FILE_NAME
 from arena.league.folder import EVALUATION, EXCERPT
 from arena.league.log import LoggedMatch
-from arena.league.store import FILE_NAME, GameRow, Store, game_rows
+from arena.league.store import GameRow, Store, game_rows
 from arena.match.result import MatchResult
 from arena.outcome import Entrant
 from arena.replay.container import SUFFIX, ReplayError
@@ -67,9 +69,11 @@ def _logged_replays(folder: Path) -> Iterator[tuple[Path, _Claim]]:
 def _compare(path: Path, claim: _Claim, replay: Verified) -> None:
     match = claim.match
     result = MatchResult(replay.scenario, claim.entrants, replay.outcomes, (None, None), 0, replay.digest)
-    is_excerpt, told = match.replay.endswith(EXCERPT), slice(0 if claim.names_hold else 1, None)
+    is_excerpt = match.replay.endswith(EXCERPT)
+    # A team that failed to show up before it had ever joined had no version then.
+    told = [slice(0 if claim.names_hold else 1, 2 if each.version else 1) for each in replay.entrants]
     of_the_games = (
-        ("entrants", [each[told] for each in claim.entrants], [each[told] for each in replay.entrants]),
+        ("entrants", list(map(getitem, claim.entrants, told)), list(map(getitem, replay.entrants, told))),
         ("games", claim.games[: result.games] if is_excerpt else claim.games, game_rows(result)),
     )
     of_the_whole = (

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from arena.errors import ArenaError
 from arena.outcome import Entrant
 
+MAX_REPLACED = 100
 _MAX_LABEL = 64  # characters
 _JOINERS = dict.fromkeys([0x200C, 0x200D])  # invisible, but part of some scripts and emoji
 
@@ -23,12 +25,39 @@ def check_label(text: str, what: str) -> None:
         raise ArenaError(f"{what} must be {rule}, not {text[: 2 * _MAX_LABEL]!r}.")
 
 
+def folded(name: str) -> str:
+    """Two names that are the same in this form would be taken for each other."""
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
 class Enrolment(NamedTuple):
     """An entrant's row. Ids count from 0 and are the indices of the league's tables."""
 
     id: int
     entrant: Entrant  # the version is empty until the entrant first joins
     retired: bool
+    joined: int = 0  # higher for a version that joined later
+    absent: bool = False  # this and the rest are of its team
+    outsider: bool = False  # not the organizer's own code
+    disqualified: bool = False
+
+
+def scored(entrants: Sequence[Enrolment]) -> list[Enrolment]:
+    """Those that get ratings: each team's latest version, and only the latest of the versions before them.
+
+    Ratings cost the square of their number, and a long ladder sees thousands of versions.
+    """
+    by_age = sorted(entrants, key=lambda each: (not each.retired, each.joined))
+    latest = {each.entrant.name: each for each in by_age}
+    replaced = [each for each in by_age if each is not latest[each.entrant.name]]
+    return sorted([*latest.values(), *replaced[-MAX_REPLACED:]])
+
+
+class Draw(NamedTuple):
+    """Who is in a stage that is not open to all."""
+
+    seeds: tuple[str, ...]  # names, the best first
+    others: Mapping[str, int]  # the rank that each of the rest had then, if it had one
 
 
 @dataclass(frozen=True)
@@ -50,7 +79,9 @@ class LoggedMatch:
     draws: int
     forfeits: tuple[int, int]
     digest: str
-    replay: str  # relative to the league's folder; empty if none was kept
+    replay: str  # relative to the league's folder; empty if none is kept
+    void: bool = False
+    counts: bool = True  # toward ratings: it is not void, and has no disqualified entrant
 
     @property
     def points(self) -> tuple[float, float]:
@@ -73,20 +104,46 @@ class MatchRecord(NamedTuple):
     void: bool
     has_replay: bool
 
+    def flat(self) -> dict[str, object]:
+        """For a row of a table. A suffix of 0 or 1 is the seat."""
+        names, versions = zip(*self.entrants, strict=True)
+        pairs = {"entrant": names, "version": versions, "wins": self.wins, "forfeits": self.forfeits}
+        by_seat = {
+            f"{key}{seat}": pair[seat] for seat in (0, 1) for key, pair in (pairs | {"fault": self.faults}).items()
+        }
+        return {key: value for key, value in self._asdict().items() if not isinstance(value, tuple)} | by_seat
+
+    def brief(self) -> dict[str, object]:
+        """For people to read."""
+        faults = (f"{each.name}: {fault}" for each, fault in zip(self.entrants, self.faults, strict=True) if fault)
+        return {
+            "match": self.number,
+            "stage": self.stage,
+            "seat 0": self.entrants[0].name,
+            "score": f"{self.wins[0]}-{self.wins[1]}",
+            "seat 1": self.entrants[1].name,
+            "reason": self.reason,
+            "remarks": ", ".join([*["void"] * self.void, *faults]),
+        }
+
 
 class Points:
     """A running total of each entrant's points against each other."""
 
     def __init__(self) -> None:
-        self._totals: defaultdict[tuple[int, int], float] = defaultdict(float)
+        self._totals: defaultdict[int, defaultdict[int, float]] = defaultdict(lambda: defaultdict(float))
 
     def add(self, match: LoggedMatch) -> None:
-        first, second = match.pairing.seats
-        self._totals[first, second] += match.points[0]
-        self._totals[second, first] += match.points[1]
+        if match.counts:
+            first, second = match.pairing.seats
+            self._totals[first][second] += match.points[0]
+            self._totals[second][first] += match.points[1]
 
-    def table(self, entrants: int) -> NDArray[np.float64]:
-        points = np.zeros((entrants, entrants))
-        if self._totals:
-            points[tuple(np.array(list(self._totals)).T)] = list(self._totals.values())
+    def table(self, ids: Sequence[int]) -> NDArray[np.float64]:
+        """Among these entrants, in their order."""
+        points, places = np.zeros((len(ids), len(ids))), {each: place for place, each in enumerate(ids)}
+        for row, entrant in zip(points, ids, strict=True):
+            totals = self._totals[entrant]
+            opponents = totals.keys() & places.keys()
+            row[[places[each] for each in opponents]] = [totals[each] for each in opponents]
         return points

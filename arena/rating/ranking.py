@@ -1,6 +1,7 @@
 """The standings of a points table: who is established, their equilibrium, and everyone's score against it."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -41,7 +42,17 @@ class Ratings:
         return np.argsort(self.ranks, kind="stable")
 
 
-def rate(points: ArrayLike, active: ArrayLike | None = None) -> Ratings:
+class Admission(NamedTuple):
+    """Who may be ranked where entrants come and go as they please. Arrays run over all entrants."""
+
+    qualified: Mask
+    """Who has played enough of the field. The others stay provisional."""
+    joined: Indices
+    """Higher for those that came later. An entrant that loses to the equilibrium need not have met the members of the
+    support that came after it, or each new champion would unrank everyone."""
+
+
+def rate(points: ArrayLike, active: ArrayLike | None = None, admission: Admission | None = None) -> Ratings:
     """Rate everyone from `points[i, j]`, i's points against j, with a draw worth half each way.
 
     Entrants that are not `active` (by default all are) are scored against the equilibrium but left out of it, and
@@ -51,19 +62,23 @@ def rate(points: ArrayLike, active: ArrayLike | None = None) -> Ratings:
     Until an active entrant has played, all of them are provisional and share the weight equally. If nobody is
     active, the weights are all zero and every Nash-averaged win rate is one half.
     """
-    return rate_payoffs(Payoffs.fit(points), active)
+    return rate_payoffs(Payoffs.fit(points), active, admission)
 
 
-def rate_payoffs(payoffs: Payoffs, active: ArrayLike | None = None) -> Ratings:
+def rate_payoffs(payoffs: Payoffs, active: ArrayLike | None = None, admission: Admission | None = None) -> Ratings:
     """`rate`, for payoffs that are fitted already or exact."""
     entrants = len(payoffs.theta)
     is_active = np.ones(entrants, dtype=np.bool_) if active is None else as_mask(active, entrants, "active")
     win_rates = payoffs.win_rates
     game = zero_sum_game(win_rates)
 
-    equilibrium, established = _establish(game, payoffs.games, payoffs.theta, is_active)
+    players = is_active & admission.qualified if admission and admission.qualified[is_active].any() else is_active
+    equilibrium, established = _establish(game, payoffs.games, payoffs.theta, players)
     weights = equilibrium.weights
     nash_win_rates = 0.5 + gains_against(game, weights)
+    if admission:
+        owed = (weights > 0) & np.greater.outer(admission.joined, admission.joined) & ~_have_met(payoffs.games)
+        established = admission.qualified & (established | (nash_win_rates < 0.5 - TOLERANCE) & ~owed.any(axis=1))
     return Ratings(
         win_rates=win_rates,
         nash_weights=weights,

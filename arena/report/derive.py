@@ -8,7 +8,7 @@ from scipy.special import ndtri
 
 from arena.errors import ArenaError
 from arena.outcome import Entrant
-from arena.rating import ELO_SCALE, Payoffs, Ratings
+from arena.rating import ELO_SCALE, Admission, Payoffs, Ratings
 from arena.rating.arrays import Floats, Mask, check_chance
 from arena.rating.bradley_terry import linked_groups, strength_errors
 from arena.rating.cycles import cyclic_share, cyclic_share_by_chance, strongest_cycles
@@ -43,20 +43,29 @@ class _Results:
 
 
 def standings_of(
-    source: MatchLog | WinRateTable, *, seed: int = 0, draws: int = DRAWS, level: float = LEVEL
+    source: MatchLog | WinRateTable,
+    *,
+    seed: int = 0,
+    draws: int = DRAWS,
+    level: float = LEVEL,
+    shown: Mask | None = None,
+    admission: Admission | None = None,
 ) -> Standings:
     """The report's figures, with intervals at `level` from `draws` plausible tables. The same seed gives the same.
 
     A table without `games` is exact: it gets no prior and no intervals, and only its unplayed pairs are predicted.
     With `draws=0` the Nash-averaged win rates get no intervals, which is quicker. Raises `ArenaError` for results
     that break their type's contract.
+
+    Of a log, only the entrants in `shown` get a row, and `admission` runs over those. Games against the others count
+    toward their records and OpenSkill alone.
     """
     check_chance(level, "level")
     if draws < 0 or seed < 0:
         raise ArenaError(f"The number of draws and the seed cannot be negative, but are {draws} and {seed}.")
-    results = _of_log(source) if isinstance(source, MatchLog) else _of_table(source)
+    results = _of_log(source, shown) if isinstance(source, MatchLog) else _of_table(source)
     payoffs, tally = results.payoffs, results.tally
-    ratings = rate_payoffs(payoffs, ~results.retired)
+    ratings = rate_payoffs(payoffs, ~results.retired, admission)
     nash_rng, cycles_rng, side_rng = np.random.default_rng(seed).spawn(3)
 
     logit, logit_certified = _logit_form(payoffs, ratings.ranked)
@@ -90,10 +99,12 @@ def standings_of(
     )
 
 
-def _of_log(log: MatchLog) -> _Results:
+def _of_log(whole: MatchLog, shown: Mask | None) -> _Results:
+    log = whole if shown is None else whole.among(shown)
     tally = totals.log_tally(log)
     win_rates = totals.ratio(tally.points, tally.games)
-    return _Results(log.entrants, log.retired, win_rates, Payoffs.fit(tally.points), tally, totals.records(log))
+    records = {name: each if shown is None else each[shown] for name, each in totals.records(whole).items()}
+    return _Results(log.entrants, log.retired, win_rates, Payoffs.fit(tally.points), tally, records)
 
 
 def _of_table(table: WinRateTable) -> _Results:

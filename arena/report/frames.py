@@ -55,6 +55,9 @@ class Report(BaseReport):
         rows = [(*(labels[row] for row in each.rows), *each.win_rates, each.significant) for each in cycles]
         return data_frame(rows, range(1, len(rows) + 1), _CYCLE_COLUMNS, "cycle")
 
+    def to_csv(self) -> str:
+        return self.standings.to_csv()
+
     def _rows(self) -> list[dict[str, Any]]:
         return [asdict(row) for row in self.standings.rows]
 
@@ -62,7 +65,7 @@ class Report(BaseReport):
         return [field.name for field in fields(Row)]
 
     def _summary(self) -> dict[str, Any]:
-        elsewhere = ("league", "rows", "win_rates", "games", "cycles")
+        elsewhere = ("league", "rows", "win_rates", "games", "cycles", "roster")
         summary = {key: value for key, value in vars(self.standings).items() if key not in elsewhere}
         return summary | {"first_side": self.first_side and asdict(self.first_side)}
 

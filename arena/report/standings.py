@@ -1,7 +1,9 @@
 """A league's standings as plain values, JSON and CSV."""
 
 import json
-from dataclasses import asdict, astuple, dataclass, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, astuple, dataclass, field, fields, replace
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +18,7 @@ class Row:
     A table of win rates holds no matches, so it gives no record and no OpenSkill. An exact one gives no intervals.
     """
 
-    rank: int | None  # None while provisional, and once retired
+    rank: int | None  # None while provisional or absent, and once retired
     entrant: str
     version: str
     provisional: bool
@@ -81,10 +83,27 @@ class Standings:
     level: float | None = None  # of every interval and bound; None, like the next two, where there are no intervals
     draws: int | None = None  # from the posterior
     seed: int | None = None
+    ranked_by: str = ""  # in words, where it is not the Nash-averaged win rate
+    roster: Mapping[str, Mapping[str, str]] = field(default_factory=dict, repr=False)  # private: only the CSV has it
+
+    def rearranged(self, rows: Sequence[Row], order: Sequence[int]) -> Self:
+        """With each row replaced by its like in `rows`, and then taken in this order."""
+        pairs, places = np.ix_(order, order), np.argsort(order)
+        return replace(
+            self,
+            rows=tuple(rows[index] for index in order),
+            win_rates=self.win_rates[pairs],
+            games=None if self.games is None else self.games[pairs],
+            cycles=tuple(replace(each, rows=tuple(places[list(each.rows)].tolist())) for each in self.cycles),
+        )
 
     def to_json(self) -> str:
         return json.dumps([asdict(row) for row in self.rows], indent=2)
 
     def to_csv(self) -> str:
-        """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
-        return csv_text([[field.name for field in fields(Row)], *map(astuple, self.rows)])
+        """The roster's columns come last. Text that a spreadsheet would run as a formula gets an apostrophe."""
+        ours = [each.name for each in fields(Row)]
+        theirs = list({heading: None for details in self.roster.values() for heading in details})
+        headings = [*ours, *(f"roster {each}" if each.casefold() in ours else each for each in theirs)]
+        rows = ([*astuple(row), *map(self.roster.get(row.entrant, {}).get, theirs)] for row in self.rows)
+        return csv_text([headings, *rows])

@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import filterfalse
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _NAME_LENGTH = 26  # characters, in a sentence
+_REMARKS = ("disqualified", "retired", "absent", "provisional")  # a row gets the first that applies
 _UNCERTIFIED = "The equilibrium failed its check, so the Nash weights are approximate."
 
 
@@ -25,12 +28,14 @@ def standings_view(standings: Standings) -> View:
     size = counted(len(rows), "entrant")
     if standings.matches is not None:
         size += ", " + counted(standings.matches, "match", "matches")
+    if standings.ranked_by:
+        size += f", ranked by {standings.ranked_by}"
     return View(
         title=f"{standings.league}: {size}",
         row_heading="Entrant",
         labels=labels,
         ranks=[row.rank for row in rows],
-        remarks=["retired" if row.retired else "provisional" if row.provisional else "" for row in rows],
+        remarks=[next((remark for remark in _REMARKS if getattr(row, remark)), "") for row in rows],
         measures=_measures(standings),
         headline=Headline("Nash-averaged win rate", values, low, high, weights, 0.5, standings.level),
         matrix=Matrix("Win rate of row against column", None, standings.win_rates, standings.games),
@@ -45,7 +50,11 @@ def _measures(standings: Standings) -> list[Measure]:
         bounds = [(getattr(row, f"{key}_low", None), getattr(row, f"{key}_high", None)) for row in rows]
         return measure(heading, [getattr(row, key) for row in rows], form, bounds, standings.level, in_paper=in_paper)
 
-    return [
+    def leads(measure: Measure) -> bool:
+        return " ".join(measure.columns[0][0].split()).casefold() in standings.ranked_by.casefold()
+
+    measures = [
+        *column("Points", "points", "g", in_paper=True),
         *column("Nash-avg.\nwin rate", "nash_win_rate", ".1%", in_paper=True),
         *column("Nash\nweight", "nash_weight", ".1%", in_paper=True),
         *column("Chance in\nsupport", "support_chance", ".0%", in_paper=True),
@@ -60,6 +69,7 @@ def _measures(standings: Standings) -> list[Measure]:
         *column("Logit\naverage", "logit_nash_average", "z.3f"),
         *column("Logit\nweight", "logit_nash_weight", ".1%"),
     ]
+    return [*(replace(each, in_paper=True) for each in measures if leads(each)), *filterfalse(leads, measures)]
 
 
 def _groups(standings: Standings) -> int:
@@ -73,7 +83,7 @@ def _notes(standings: Standings, labels: Sequence[str]) -> Iterator[str]:
     if not standings.certified:
         yield _UNCERTIFIED
     if any(row.provisional and not row.retired for row in rows):
-        yield "A provisional entrant has yet to play everyone with Nash weight. Its figures rest partly on predictions."
+        yield "A provisional entrant has yet to play all whom a rank needs. Its figures rest partly on predictions."
     if standings.exploitability_bound is not None and len(rows) > 1:
         sureness, bound = f"with {level:.0%} confidence, " if level else "", standings.exploitability_bound
         yield f"Exploitability: {sureness}no ranked entrant scores over {0.5 + bound:.1%} against the Nash mixture."

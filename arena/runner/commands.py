@@ -8,8 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from arena.errors import ArenaError
+from arena.league.teams import new_token
 from arena.outcome import Fault, Forfeit
-from arena.runner.process import describe_exit, end, spawn
+from arena.runner.process import describe_exit, end, kill, spawn
 
 log = logging.getLogger(__name__)
 
@@ -22,15 +23,16 @@ class Command:
     """`died` is called with the fault whenever the program ends by itself during the league."""
 
     def __init__(self, name: str, command: Sequence[str], folder: Path, died: Callable[[Fault], None]) -> None:
+        self.token = new_token()  # good for this run only
         self.has_joined = False  # ever; the lobby's owner sets it
         self._name, self._command, self._folder, self._died = name, command, folder, died
         self._process: Process | None = None
         self._ending_it = self._finishing = False
 
-    async def keep_running(self, address: str, token: str) -> None:
+    async def keep_running(self, address: str) -> None:
         """Until `finish` or cancellation. Raises ArenaError if the program ends without ever having joined."""
         while not self._finishing:
-            self._process = await self._start({"ARENA_ADDRESS": address, "ARENA_TOKEN": token})
+            self._process = await self._start({"ARENA_ADDRESS": address, "ARENA_TOKEN": self.token})
             self._ending_it = False
             try:
                 outcome = describe_exit(await self._process.wait())
@@ -46,11 +48,11 @@ class Command:
     def failure_to_join(self, outcome: str) -> ArenaError:
         return ArenaError(f"The command of entrant '{self._name}' did not join the league: it {outcome}.")
 
-    async def restart(self) -> None:
+    def restart(self) -> None:
         """For a program that has stopped answering."""
         if self._process and self._process.returncode is None:
             self._ending_it = True
-            await end(self._process)
+            kill(self._process)
 
     async def finish(self) -> None:
         """The league has said goodbye: give the program a moment to exit, and do not start it again."""

@@ -1,38 +1,35 @@
 """Keeps a league's matches going: books pairings, and starts each as soon as its entrants and a worker are free."""
 
 import asyncio
+import logging
+import time
 from collections.abc import Callable, Coroutine
 from typing import NamedTuple
 
+import numpy as np
+
+from arena.league.draw import make_draw
 from arena.league.file import League
-from arena.league.log import Enrolment, LoggedMatch, Pairing
+from arena.league.formats import Attendance, Demand, Stage
+from arena.league.log import LoggedMatch, Pairing
 from arena.league.schedule import Schedule
 from arena.league.store import Store
+from arena.runner.queue import MatchQueue
+
+log = logging.getLogger(__name__)
 
 
 class Progress(NamedTuple):
     matches: int  # in the log
-    total: int | None  # None in a league that never ends
+    total: int | None  # None where that is not known
     waiting_for: tuple[str, ...]  # who is offline, when that is why nothing is being played
-
-
-class Attendance(NamedTuple):
-    entrants: list[Enrolment]
-    online: set[int]  # the ids that can be given a match
-
-
-class _Booking(NamedTuple):
-    pairing: Pairing
-    connected: frozenset[str]  # its entrants that play one match at a time, whatever their version
-
-    @property
-    def needs_worker(self) -> bool:
-        return len(self.connected) < 2
 
 
 class Dispatcher:
     """Pairings are drawn among all who are online, busy or not, and then wait their turn. Drawn among the free alone,
     they would keep pairing the two who have just finished, whatever the format wants.
+
+    `play` returns None if an entrant left before it could be told of the match.
     """
 
     def __init__(
@@ -41,85 +38,172 @@ class Dispatcher:
         store: Store,
         workers: int,
         attendance: Callable[[], Attendance],
-        play: Callable[[Pairing], Coroutine[None, None, LoggedMatch]],
+        play: Callable[[Pairing], Coroutine[None, None, LoggedMatch | None]],
         report: Callable[[Progress], None],
     ) -> None:
-        self.changed = asyncio.Event()  # to be set when the attendance changes
-        self._league, self._store, self._workers = league, store, workers
+        self.changed = asyncio.Event()  # to be set when the attendance changes, and as time passes
+        self.is_open = False  # the stage in hand is being played: it has started, and the league is not paused
+        self.awaited: set[int] = set()  # the ids that it cannot go on without
+        self._league, self._store = league, store
         self._attendance, self._play, self._report = attendance, play, report
-        log, self._unplayed = store.matches(), store.bookings()
-        lag = league.lookahead if league.is_reproducible else None
-        self._schedule = Schedule(league.stages, log, self._unplayed, league.seed, lag)
-        self._recorded = len(log)
-        self._queued: list[_Booking] = []
-        self._playing: dict[asyncio.Task[LoggedMatch], _Booking] = {}
+        self._queue = MatchQueue(league.lookahead, workers, league.limits.matches_at_once)
+        self._tasks: dict[asyncio.Task[LoggedMatch | None], Pairing] = {}
+        self._draining = self._entrants_changed = self._log_changed = False
+        store.forget_unused_draws()
+        self._schedule = self._read_schedule()
+        for pairing in store.bookings():
+            self._queue.add(pairing)
+
+        # Latecomers may reopen an earlier stage only where nothing has been built on it, and nobody is kept waiting.
+        played = self._schedule.played_stages
+        self.stage_in_hand = max(played if self._has_outsiders else played & self._schedule.draws.keys(), default=0)
 
     @property
     def is_finished(self) -> bool:
-        return not self._unplayed and all(count == 0 for count in self._remaining(0))
+        return not self._queue.waiting and set(self._remaining(self.stage_in_hand, self._attendance())) == {0}
 
-    async def run(self, tasks: asyncio.TaskGroup) -> None:
-        self._queued = [self._booking(pairing) for pairing in self._unplayed]
-        for stage in range(len(self._league.stages)):
+    @property
+    def is_reproducible(self) -> bool:
+        return self._league.is_reproducible and not self._has_outsiders
+
+    @property
+    def matches_in_play(self) -> int:
+        return len(self._tasks)
+
+    async def run(self, tasks: asyncio.TaskGroup) -> bool:
+        """False if it was drained before the last stage ended."""
+        for stage in range(self.stage_in_hand, len(self._league.stages)):
+            self.stage_in_hand, self.is_open, self.awaited = stage, False, set()
             while await self._attend_to(stage, tasks):
+                if self._draining and not self._tasks:
+                    return False
                 await self.changed.wait()
+        return True
+
+    def drain(self) -> None:
+        """Finish the matches in play, and start no more."""
+        self._draining = True
+        self.changed.set()
+
+    def reconsider(self, *, results: bool) -> None:
+        """The organizer has changed who is entered, or with `results`, which matches count."""
+        self._entrants_changed, self._log_changed = True, self._log_changed or results
+        self.changed.set()
 
     async def _attend_to(self, stage: int, tasks: asyncio.TaskGroup) -> bool:
         """Do all that can be done now. False once the stage is over."""
-        self.changed.clear()
-        for task in [task for task in self._playing if task.done()]:
-            del self._playing[task]
-            self._schedule.record(task.result())
-            self._recorded += 1
         while True:
+            self.changed.clear()
+            await self._collect()
+            is_open = await self._open(stage)
             await self._cancel_absentees()
-            self._start_matches(tasks)
-            if len(self._queued) >= self._league.lookahead:
+            attendance = self._attendance()
+            if not is_open or self._is_held(attendance):
                 break
-            pairing = await asyncio.to_thread(self._book, stage, self._attendance())
-            if pairing is None:
+            for pairing in self._queue.start(attendance, time.monotonic()):
+                task = tasks.create_task(self._play(pairing))
+                task.add_done_callback(lambda _: self.changed.set())
+                self._tasks[task] = pairing
+            demand = self._queue.demand(attendance, time.monotonic())
+            if (booked := await asyncio.to_thread(self._book, stage, attendance, demand)) is None:
                 break
-            self._queued.append(self._booking(pairing))
+            self._queue.add(booked)
 
-        in_hand, remaining = len(self._queued) + len(self._playing), self._remaining(stage)
-        total = None if None in remaining else self._recorded + in_hand + sum(filter(None, remaining))
-        entrants, online = self._attendance()
-        absent = tuple(each.entrant.name for each in entrants if not each.retired and each.id not in online)
-        self._report(Progress(self._recorded, total, () if in_hand or remaining[0] == 0 else absent))
-        return remaining[0] != 0 or any(
-            each.pairing.stage == stage for each in [*self._queued, *self._playing.values()]
-        )
+        if is_open and not self.is_open and len(self._league.stages) > 1:
+            log.info("Stage %d of %d: %s", stage + 1, len(self._league.stages), self._league.stages[stage].format)
+        self.is_open = is_open
+        remaining = await asyncio.to_thread(self._survey, stage, attendance)
+        in_hand = [*self._queue.waiting, *self._queue.playing]
+        total = None if None in remaining else self._schedule.recorded + len(in_hand) + sum(filter(None, remaining))
+        is_stalled = is_open and not in_hand and remaining[0] != 0
+        self._report(Progress(self._schedule.recorded, total, self._missing(attendance) if is_stalled else ()))
+        has_matches = any(each.stage == stage for each in in_hand)
+        return remaining[0] != 0 or has_matches or attendance.paused or self._entrants_changed
 
-    def _book(self, stage: int, attendance: Attendance) -> Pairing | None:
-        pairing = self._schedule.book(stage, *attendance)
+    async def _collect(self) -> None:
+        """Take in finished matches, and the organizer's changes."""
+        for task in [task for task in self._tasks if task.done()]:
+            pairing = self._tasks.pop(task)
+            self._queue.finish(pairing, time.monotonic())
+            if match := task.result():
+                self._schedule.record(match)
+            else:
+                await self._cancel(pairing)
+        if self._entrants_changed:
+            rebuild = self._log_changed or self._was_reproducible != self.is_reproducible
+            self._entrants_changed = self._log_changed = False
+            for pairing in self._queue.waiting:
+                await self._cancel(pairing)
+            await asyncio.to_thread(self._store.forget_unused_draws)
+            if rebuild:
+                self._schedule = await asyncio.to_thread(self._read_schedule)
+            self._schedule.draws = await asyncio.to_thread(self._store.draws)
+
+    async def _open(self, index: int) -> bool:
+        """Whether the stage can be played now. It makes the stage's draw when the time has come."""
+        stage, attendance = self._league.stages[index], self._attendance()
+        if self._is_held(attendance) or (stage.starts and attendance.now < stage.starts):
+            return False
+        if stage.needs_draw and index not in self._schedule.draws and len(attendance.entrants) > 1:
+            await asyncio.to_thread(self._draw, index, stage)
+        return not stage.needs_draw or index in self._schedule.draws
+
+    def _is_held(self, attendance: Attendance) -> bool:
+        return attendance.paused or self._draining
+
+    def _draw(self, index: int, stage: Stage) -> None:
+        rng = np.random.default_rng(None if self._seed is None else (self._seed, 0, index))
+        if draw := make_draw(self._store, stage, self._league.stages[index - 1] if index else None, rng):
+            self._store.set_draw(index, draw)
+            self._schedule.draws[index] = draw
+            log.info("The seeds of stage %d: %s", index + 1, ", ".join(draw.seeds))
+
+    def _book(self, stage: int, attendance: Attendance, demand: Demand) -> Pairing | None:
+        if demand.queue_is_full and len(demand.idle) < 2:
+            return None
+        pairing = self._schedule.book(stage, attendance, demand)
         if pairing:
             self._store.book(pairing)
         return pairing
 
     async def _cancel_absentees(self) -> None:
         """They have not been told of these matches, so they gain nothing by having left."""
-        for booking in list(self._queued):
-            if not self._attendance().online.issuperset(booking.pairing.seats):
-                self._queued.remove(booking)
-                self._schedule.cancel(booking.pairing)
-                await asyncio.to_thread(self._store.cancel, booking.pairing)
+        while True:
+            online = self._attendance().online
+            lapsed = next(
+                (each for each in self._queue.waiting if any(seat not in online for seat in each.seats)), None
+            )
+            if lapsed is None:
+                return
+            await self._cancel(lapsed)
 
-    def _start_matches(self, tasks: asyncio.TaskGroup) -> None:
-        for booking in list(self._queued):
-            playing = self._playing.values()
-            worker_free = sum(each.needs_worker for each in playing) < self._workers
-            entrants_free = all(booking.connected.isdisjoint(each.connected) for each in playing)
-            if entrants_free and (worker_free or not booking.needs_worker):
-                self._queued.remove(booking)
-                task = tasks.create_task(self._play(booking.pairing))
-                task.add_done_callback(lambda _: self.changed.set())
-                self._playing[task] = booking
+    async def _cancel(self, pairing: Pairing) -> None:
+        self._queue.drop(pairing)
+        self._schedule.cancel(pairing)
+        await asyncio.to_thread(self._store.cancel, pairing)
 
-    def _booking(self, pairing: Pairing) -> _Booking:
-        names = (self._attendance().entrants[seat].entrant.name for seat in pairing.seats)
-        entries = (self._league.entries.get(name) for name in names)
-        return _Booking(pairing, frozenset(entry.name for entry in entries if entry and not entry.agent))
+    def _survey(self, stage: int, attendance: Attendance) -> list[int | None]:
+        self.awaited = self._schedule.awaited(stage, attendance) if self._has_outsiders else set()
+        return self._remaining(stage, attendance)
 
-    def _remaining(self, first_stage: int) -> list[int | None]:
-        entrants = self._attendance().entrants
-        return [self._schedule.remaining(stage, entrants) for stage in range(first_stage, len(self._league.stages))]
+    def _remaining(self, first_stage: int, attendance: Attendance) -> list[int | None]:
+        return [self._schedule.remaining(stage, attendance) for stage in range(first_stage, len(self._league.stages))]
+
+    def _missing(self, attendance: Attendance) -> tuple[str, ...]:
+        wanted = (each for each in attendance.entrants if not each.retired and each.id in (self.awaited or [each.id]))
+        return tuple(each.entrant.name for each in wanted if each.id not in attendance.online)
+
+    def _read_schedule(self) -> Schedule:
+        self._was_reproducible = self.is_reproducible
+        league, lag = self._league, self._league.lookahead if self._was_reproducible else None
+        with Store(self._store.folder) as store, store.transaction():  # its own, so that results are not held up
+            return Schedule(league.stages, store.each_match(), store.bookings(), self._seed, lag, store.draws())
+
+    @property
+    def _has_outsiders(self) -> bool:
+        return any(each.outsider and not each.retired for each in self._attendance().entrants)
+
+    @property
+    def _seed(self) -> int | None:
+        """A competitor that could foresee the pairings could choose when to connect."""
+        return None if self._has_outsiders else self._league.seed

@@ -10,10 +10,19 @@ from arena.match.clock import TimeControl
 from arena.match.local import Breakdown
 from arena.match.result import MatchResult
 from arena.match.terms import Terms
-from arena.outcome import NOBODY
+from arena.outcome import NOBODY, Fault, Forfeit
 from arena.policies import AgentReference
 from arena.replay.writer import draft_of
-from arena.runner.jobs import LOADING, Contestant, LoadJob, MatchJob, PinnedAgent, SeatJob
+from arena.runner.jobs import (
+    LOADING,
+    ConfinedModel,
+    Contestant,
+    LoadJob,
+    MatchJob,
+    PinnedAgent,
+    SeatJob,
+    UnplayableError,
+)
 from arena.runner.worker import Pool, WorkerLostError
 from arena.scenarios import Scenario
 
@@ -64,13 +73,16 @@ def hang_limit_only(pool: Pool) -> TimeControl:
 
 @asynccontextmanager
 async def seat_workers(
-    pool: Pool, table: "Table", address: str, scenario: Scenario, agents: Mapping[int, PinnedAgent]
+    pool: Pool, table: "Table", address: str, scenario: Scenario, agents: Mapping[int, Contestant]
 ) -> AsyncIterator[None]:
     """While the block lasts, workers play these seats of the table."""
 
     async def play(seat: int) -> None:
         try:
-            await pool.run(SeatJob(address, table.tickets[seat], agents[seat], scenario, seat))
+            job = SeatJob(address, table.tickets[seat], agents[seat], scenario, seat)
+            await pool.run(job, apart=isinstance(job.agent, ConfinedModel))
+        except UnplayableError as error:
+            table.forfeit(seat, Fault(Forfeit.CRASH, str(error)))
         except WorkerLostError as loss:
             table.forfeit(seat, loss.fault)
         except Exception as error:

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol, TypeVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from arena.errors import ArenaError
 from arena.match.local import Breakdown, Watch, play_local
@@ -11,7 +12,12 @@ from arena.match.terms import Terms
 from arena.outcome import NOBODY
 from arena.player import Agent
 from arena.policies import AgentReference, LoadedAgent
+from arena.policies.models.file import load_model
+from arena.policies.models.runtimes import runtime_for
 from arena.scenarios import Scenario
+
+if TYPE_CHECKING:
+    from arena.report.standings import Standings
 
 Value_co = TypeVar("Value_co", covariant=True)
 LOADING = -1  # the call that loads an agent
@@ -47,6 +53,56 @@ class PinnedAgent:
         return loaded.agent
 
 
+class UnplayableError(ArenaError):
+    """A competitor's file does not load, which is that team's fault and nobody else's."""
+
+
+@dataclass(frozen=True)
+class ConfinedModel:
+    """A competitor's ONNX file. Loading it limits the process's memory for good, so it needs one of its own."""
+
+    file: Path
+    megabytes: int
+
+    @property
+    def version(self) -> str:
+        return self.file.parent.name
+
+    def load(self, scenario: Scenario, seat: int, watch: Watch) -> Agent:
+        import resource  # POSIX only
+
+        runtime_for(self.file)  # if that is not installed, or the file is gone, the fault is the league's
+        if not self.file.is_file():
+            raise ArenaError(f"The model {self.file} is missing from the league's folder. Import it again.")
+        resource.setrlimit(resource.RLIMIT_DATA, (self.megabytes * 10**6,) * 2)
+        watch(LOADING, seat)
+        try:
+            return load_model(self.file, scenario.spec)[0]
+        except (ArenaError, MemoryError) as error:
+            raise UnplayableError(f"its model does not load: {str(error) or 'it needs too much memory'}") from None
+        finally:
+            watch(LOADING, NOBODY)
+
+
+@dataclass(frozen=True)
+class TrialJob:
+    model: ConfinedModel
+    scenario: Scenario
+
+    def run(self, watch: Watch) -> None:
+        self.model.load(self.scenario, 0, watch)
+
+
+@dataclass(frozen=True)
+class StandingsJob:
+    folder: Path
+
+    def run(self, watch: Watch) -> "Standings":
+        from arena.league.standings import standings  # slow to import, like gRPC below
+
+        return standings(self.folder)
+
+
 @dataclass(frozen=True)
 class LoadJob:
     """Finds out whether an agent loads, and its version."""
@@ -77,7 +133,7 @@ class SeatJob:
 
     address: str
     ticket: str = field(repr=False)
-    agent: PinnedAgent
+    agent: Contestant
     scenario: Scenario
     seat: int
 

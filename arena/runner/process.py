@@ -24,13 +24,17 @@ async def spawn(*command: str, environment: Mapping[str, str] | None = None, **o
     return await asyncio.create_subprocess_exec(*command, env=variables, start_new_session=True, **options)
 
 
-async def end(process: Process) -> None:
+def kill(process: Process) -> None:
     """With its children, where the system allows: a command may be a script that starts the real agent."""
     with suppress(ProcessLookupError, PermissionError):
         if os.name == "posix":
             os.killpg(process.pid, signal.SIGKILL)
         else:
             process.kill()
+
+
+async def end(process: Process) -> None:
+    kill(process)
     await process.wait()
 
 

@@ -100,6 +100,7 @@ class Pool:
         self.hang_seconds = hang_seconds
         self._workers: list[Worker] = []
         self._idle: list[Worker] = []
+        self._stopped: list[Worker] = []  # idle, and without a process
 
     async def __aenter__(self) -> Self:
         self._pulses = tempfile.TemporaryDirectory(prefix="arena-")
@@ -109,12 +110,16 @@ class Pool:
         await asyncio.gather(*(worker.stop() for worker in self._workers if worker.is_alive))
         self._pulses.cleanup()
 
-    async def run(self, job: Job[Value]) -> Value:
-        if not self._idle:
+    async def run(self, job: Job[Value], *, apart: bool = False) -> Value:
+        """With `apart`, in a process that runs no other job before or after."""
+        spare = self._stopped if apart else self._idle
+        if not spare:
             self._workers.append(Worker(Path(self._pulses.name, str(len(self._workers))), self.hang_seconds))
-            self._idle.append(self._workers[-1])
-        worker = self._idle.pop()
+            spare.append(self._workers[-1])
+        worker = spare.pop()
         try:
             return await worker.run(job)
         finally:
-            self._idle.append(worker)
+            if apart:
+                await worker.stop()
+            spare.append(worker)

@@ -78,7 +78,7 @@ def test_another_encoding_is_refused_with_the_fix(tmp_path, encoding):
         ("[[entrant]]", "[entrant]", "each entrant with [[entrant]]"),
         ('"nash"', '"round-robin"', "[[stage]] 1: there is no format 'round-robin'. Did you mean 'round_robin'?"),
         ('"nash"', '"round_robin"', "[[stage]] 1 (round_robin): there is no key 'matches'."),
-        ('format = "nash"', "", "the key 'format' is missing. Choose from: nash, round_robin."),
+        ('format = "nash"', "", "the key 'format' is missing. Choose from: nash, round_robin, gauntlet"),
         ("matches = 10", '[[stage]]\nformat = "nash"', "[[stage]] 1 never ends"),
         ("agent =", "agnet =", "[[entrant]] 1: there is no key 'agnet'. Did you mean 'agent'?"),
         ('"house:pro"', '"pro"', "[[entrant]] 1: 'pro' is not an agent."),
@@ -89,7 +89,6 @@ def test_another_encoding_is_refused_with_the_fix(tmp_path, encoding):
         ('"Équipe"', '"PRO"', "2 entrants have the name 'pro'"),
         ('"Équipe"', '"E\\u0301quipe"\n[[entrant]]\nname = "Équipe"', "2 entrants have the name"),
         ('"Équipe"', '"a\\tb"', "[[entrant]] 2: 'name' must be 1 to 64 printable characters"),
-        ('[[entrant]]\nname = "Équipe"', "", "two [[entrant]] tables"),
     ],
 )
 def test_a_mistake_is_answered_with_the_key_and_the_fix(tmp_path, good, bad, message):

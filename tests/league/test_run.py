@@ -80,7 +80,8 @@ def test_kills_interrupts_and_more_workers_change_nothing_in_a_seeded_league(fin
             run.send_signal(stop)
             error = run.communicate()[1]
         assert b"Traceback" not in error, error.decode()
-        assert stop == signal.SIGKILL or (run.returncode, b"resumes" in error) == (130, True)
+        assert stop == signal.SIGKILL or b"resumes" in error
+        assert run.returncode == {signal.SIGKILL: -9, signal.SIGTERM: 0}.get(stop, 130)
     assert recorded(tmp_path) < 60
     assert arena.run_league(file, tmp_path, workers=2).rows == table.rows
     assert log_of(tmp_path) == log_of(reference)

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arena.league.formats import Nash, RoundRobin
+from arena.league.formats import Attendance, Nash, RoundRobin
 from arena.league.log import Enrolment, LoggedMatch, Points
 from arena.league.schedule import Schedule
 from arena.outcome import Entrant
@@ -35,7 +35,7 @@ def play_out(schedule, entrants, online=None, at_once=1, rng=None, stop_after=No
     online, log = online or {each.id for each in entrants if not each.retired}, []
     playing = [] if playing is None else playing
     while len(log) != stop_after:
-        while len(playing) < at_once and (pairing := schedule.book(0, entrants, online)):
+        while len(playing) < at_once and (pairing := schedule.book(0, Attendance(entrants, online))):
             playing.append(pairing)
         if not playing:
             break
@@ -51,7 +51,7 @@ def pairs(log):
 @given(st.integers(2, 9), st.integers(1, 3), st.integers(1, 5))
 def test_round_robin_meets_every_pair_once_a_round(count, rounds, at_once):
     schedule = Schedule([RoundRobin(format="round_robin", rounds=rounds)], [], [], seed=1)
-    assert schedule.remaining(0, field(count)) == rounds * count * (count - 1) // 2
+    assert schedule.remaining(0, Attendance(field(count), ())) == rounds * count * (count - 1) // 2
     log = play_out(schedule, field(count), at_once=at_once)
     assert pairs(log) == dict.fromkeys(combinations(range(count), 2), rounds)
     assert [match.pairing.number for match in log] == list(range(1, len(log) + 1))
@@ -62,7 +62,7 @@ def test_round_robin_waits_for_the_absent_and_a_newcomer_plays_only_what_is_new(
     stages = [RoundRobin(format="round_robin")]
     schedule = Schedule(stages, [], [], seed=1)
     log = play_out(schedule, field(4), online={0, 1, 2})
-    assert (len(log), schedule.remaining(0, field(4))) == (3, 3)
+    assert (len(log), schedule.remaining(0, Attendance(field(4), ()))) == (3, 3)
     assert pairs(play_out(Schedule(stages, log, [], seed=1), field(4, retired=[1]))) == {(0, 3): 1, (2, 3): 1}
 
 
@@ -82,7 +82,7 @@ def test_nash_leaves_the_weak_unplaced_while_it_finds_the_support_but_not_at_the
         points = Points()
         for match in log:
             points.add(match)
-        return rate(points.table(18)).provisional.sum()
+        return rate(points.table(range(18))).provisional.sum()
 
     log = play_out(Schedule([Nash(format="nash", matches=300)], [], [], seed=seed), field(18))
     first_sampled = next(index for index, match in enumerate(log) if match.pairing.reason != "placement")
@@ -92,18 +92,18 @@ def test_nash_leaves_the_weak_unplaced_while_it_finds_the_support_but_not_at_the
 
 def test_nash_pairs_only_those_online_and_a_ladder_has_no_end():
     schedule = Schedule([Nash(format="nash")], [], [], seed=None)
-    assert schedule.remaining(0, field(6)) is None
-    assert schedule.book(0, field(6), {4}) is None
+    assert schedule.remaining(0, Attendance(field(6), ())) is None
+    assert schedule.book(0, Attendance(field(6), {4})) is None
     log = play_out(schedule, field(6), online={1, 3, 4}, stop_after=20)
     assert {seat for pair in pairs(log) for seat in pair} == {1, 3, 4}
 
 
 def test_a_cancelled_pairing_gives_back_its_number_and_its_place():
     schedule = Schedule([RoundRobin(format="round_robin")], [], [], seed=1)
-    first, _ = (schedule.book(0, field(3), {0, 1, 2}) for _ in range(2))
+    first, _ = (schedule.book(0, Attendance(field(3), {0, 1, 2})) for _ in range(2))
     schedule.cancel(first)
-    assert schedule.book(0, field(3), {0, 1, 2}) == first
-    assert schedule.book(0, field(3), {0, 1, 2}).number == 3
+    assert schedule.book(0, Attendance(field(3), {0, 1, 2})) == first
+    assert schedule.book(0, Attendance(field(3), {0, 1, 2})).number == 3
 
 
 @pytest.mark.parametrize("stage", [Nash(format="nash", matches=30), RoundRobin(format="round_robin", rounds=2)])

@@ -12,8 +12,9 @@ from openskill.models import PlackettLuce
 from rich.console import Console
 
 import arena
+from arena.league.database import FILE_NAME
 from arena.league.log import Pairing
-from arena.league.store import FILE_NAME, Identity, Store
+from arena.league.store import Identity, Store
 from arena.match.result import MatchResult
 from arena.outcome import DRAW, NEITHER, outcome_dtype
 from arena.report.terminal import render
@@ -84,22 +85,13 @@ def test_a_new_version_is_a_new_row_and_an_old_one_can_return(store):
     assert state() == [("1", False), ("2", True)]
 
 
-def test_tokens_are_kept_only_as_hashes_and_go_with_their_entrant(store, tmp_path):
-    store.enrol("a", None)
-    store.set_token("a", "a-secret-token")
-    assert (store.token_owner("a-secret-token"), store.token_owner("")) == ("a", None)
-    assert not any(b"a-secret-token" in file.read_bytes() for file in tmp_path.iterdir())
-    store.retire_all_but(["b"])
-    assert store.token_owner("a-secret-token") is None
-
-
 def test_what_is_not_a_store_of_this_version_is_refused_and_left_alone(tmp_path):
     with pytest.raises(arena.ArenaError, match="not a league's folder"):
         arena.standings(tmp_path)
     with Store(tmp_path, writable=True):
         pass
     for statement, message in (
-        ("user_version = 2", "schema version 2"),
+        ("user_version = 99", "schema version 99"),
         ("application_id = 0", "not a league's store"),
     ):
         sqlite3.connect(tmp_path / FILE_NAME).execute(f"PRAGMA {statement}").connection.close()

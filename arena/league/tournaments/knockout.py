@@ -108,13 +108,20 @@ class _Knockout:
             case Decided(winner, position):
                 loser = teams[1] if winner == teams[0] else teams[0]
                 self._tiers[loser] = slot.exit_tier
-                return _Arrival(winner, position), _Arrival(loser, position)
+                since = self._counts_since(slot, position, since)
+                return _Arrival(winner, since), _Arrival(loser, since)
             case UnderWay(may_go_on):
                 self._more_may_follow |= may_go_on
                 awaited = _Awaited(self._withdrawn.isdisjoint(teams))
                 return awaited, awaited
             case Unpaired() as unpaired:
                 return self._pair_or_walk_over(slot, teams, unpaired, max(since, unpaired.position))
+
+    def _counts_since(self, slot: Slot, position: int, teams_since: int) -> int:
+        """A result that a replay displaced counts again only since its teams came back to the slot."""
+        undated = teams_since == len(self._bouts)
+        displaced = self._log.under(slot.label)[-1][0] > position
+        return position if undated and not displaced else max(position, teams_since)
 
     def _pair_or_walk_over(self, slot: Slot, teams: tuple[int, int], unpaired: Unpaired, since: int) -> _Outcome:
         present = self._went_on(slot, teams, since)
@@ -137,9 +144,12 @@ class _Knockout:
         the winner's way: that holds the team that went through, or neither if both were gone.
         """
         label = slot.label
+        seen_before: set[int] = set()  # in bouts from before a replay, which may have stood and put the team out
         while (label := self._bracket.onward.get(label, "")) in self._reached:
-            position, bout = max(self._log.under(label), default=(since, None))
-            if bout and position > since:
-                went_on = set(teams).intersection(bout.fixture.teams)
-                return went_on if len(went_on) < 2 else None
+            for position, bout in reversed(self._log.under(label)):
+                seen = set(teams).intersection(bout.fixture.teams)
+                if position > since:
+                    went_on = seen or seen_before
+                    return went_on if len(went_on) < 2 else None
+                seen_before |= seen
         return None

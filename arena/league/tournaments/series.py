@@ -10,7 +10,7 @@ from arena.league.tournaments.state import Bout
 
 class Decided(NamedTuple):
     winner: int
-    position: int  # in the log, of the bout that decided it
+    position: int  # in the log, of the last of its bouts
 
 
 class UnderWay(NamedTuple):
@@ -46,7 +46,8 @@ class SeriesLog:
             if not standing:
                 victors = {victor(bout.fixture.teams, bout.score) for _, bout in theirs if bout.score is not None}
                 return Unpaired(label, position, victors)
-            position, ((_, seats), score, _) = standing[-1]
+            at, ((_, seats), score, _) = standing[-1]
+            position = max(position, at)  # a replay may be later than its tie-break
             if score is None:
                 return UnderWay(may_go_on=tie_break < self._tie_breaks)
             if (winner := victor(seats, score)) is not None:

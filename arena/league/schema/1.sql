@@ -1,4 +1,4 @@
--- The league store, version 1. Everything else about a league is derived from these tables.
+-- The league store, version 1. A store is this file and then each later one, in order.
 
 CREATE TABLE league (
     name TEXT NOT NULL,
