@@ -192,6 +192,28 @@ def test_later_results_stand_if_a_replay_has_the_same_winner():
     assert cup.now == end
 
 
+def test_a_replay_with_an_old_tie_break_gives_no_walkover():
+    cup = Tournament(single_knockout, 8)
+    cup.play(0, 7, LEVEL)
+    cup.play(0, 7)
+    cup.void(0)
+    cup.play(7, 0)
+    cup.play_out()
+    cup.void(2)
+    cup.play(0, 7, LEVEL)
+    assert cup.due == {"semi-final 1": (0, 3)}
+
+
+def test_a_walkover_leads_back_to_a_result_from_before_a_replay():
+    cup = Tournament(single_knockout, 8)
+    cup.play_due()
+    cup.play(0, 3)
+    cup.void(1)
+    cup.play(3, 4, LEVEL)
+    cup.withdrawn.add(4)
+    assert cup.play_out().ranks == [1, 2, 3, 3, 5, 5, 5, 5]
+
+
 def test_voiding_a_disqualified_teams_win_brings_its_victim_back():
     cup = Tournament(single_knockout, 8)
     cup.play_due()
