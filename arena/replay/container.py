@@ -9,13 +9,14 @@ import zstandard
 from google.protobuf.message import DecodeError
 
 from arena.errors import ArenaError
+from arena.replay.limits import MAX_RECORD_BYTES, MIB, Budget
 from arena.v1.replay_pb2 import ReplayRecord
 
 SUFFIX = ".replay"
 MAGIC = b"ARENAREP"
 FORMAT_VERSION = 1
-MAX_RECORD_BYTES = 64 * 2**20
 
+_MAX_CAUSE = 400  # characters
 _NUMBER = struct.Struct("<I")
 # Series gain from entropy coding and little from repeats, so the search for those is kept to the least.
 _COMPRESSION = zstandard.ZstdCompressionParameters.from_level(1, min_match=7, hash_log=6, write_checksum=True)
@@ -26,7 +27,8 @@ class ReplayError(ArenaError):
     """A replay file cannot be read, or is not a true record of a match."""
 
     def __init__(self, path: Path, cause: str) -> None:
-        super().__init__(path, cause)
+        # The cause can quote a stranger's text, and it ends up in terminals.
+        super().__init__(path, "".join(each if each.isprintable() else " " for each in cause[:_MAX_CAUSE]))
 
     def __str__(self) -> str:
         return "{}: {}".format(*self.args)
@@ -46,25 +48,27 @@ def read_records(path: Path) -> Iterator[ReplayRecord]:
             (version,) = _NUMBER.unpack(_read(file, _NUMBER.size))
             if version != FORMAT_VERSION:
                 raise ValueError(f"its format is version {version}, and this release reads {FORMAT_VERSION}")
+            budget = Budget()
             while file.peek(1):
-                yield _read_record(file)
+                yield _read_record(file, budget)
     except OSError as error:
         raise ReplayError(path, error.strerror or str(error)) from None
     except ValueError as error:
         raise ReplayError(path, str(error)) from None
 
 
-def _read_record(file: BinaryIO) -> ReplayRecord:
+def _read_record(file: BinaryIO, budget: Budget) -> ReplayRecord:
     where = f"the record at byte {file.tell()}"
-    too_large = ValueError(f"{where} is damaged, or larger than the limit of {MAX_RECORD_BYTES // 2**20} MiB")
+    too_large = ValueError(f"{where} is damaged, or larger than the limit of {MAX_RECORD_BYTES // MIB} MiB")
     (length,) = _NUMBER.unpack(_read(file, _NUMBER.size))
     if length > MAX_RECORD_BYTES:
         raise too_large
     frame = _read(file, length)
     try:
-        if not 0 <= zstandard.frame_content_size(frame) <= MAX_RECORD_BYTES:
+        if not 0 <= (size := zstandard.frame_content_size(frame)) <= MAX_RECORD_BYTES:
             raise too_large
-        return ReplayRecord.FromString(zstandard.ZstdDecompressor().decompress(frame, allow_extra_data=False))
+        budget.unpack(length, size)
+        return budget.parse(zstandard.ZstdDecompressor().decompress(frame, allow_extra_data=False))
     except (zstandard.ZstdError, DecodeError) as error:
         raise ValueError(f"{where} is damaged ({error})") from None
 

@@ -1,6 +1,5 @@
 """Looking at a recorded match. Nothing is simulated, so a replay stays readable after its rules have changed."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from os import PathLike
@@ -12,8 +11,8 @@ from numpy.typing import NDArray
 
 from arena.errors import ArenaError
 from arena.outcome import ACTION_SCALE, DRAW, EVENT, Entrant, Events
-from arena.replay.container import ReplayError
-from arena.replay.records import Chunk, WaveEnd, WaveStart, read_body, read_header
+from arena.replay.header import read_header, read_settings
+from arena.replay.records import Chunk, WaveEnd, WaveStart, read_body
 from arena.scenarios.scenario import PoseField, unpack
 from arena.wire.messages import decode_fields, decode_spec
 
@@ -45,10 +44,7 @@ class Replay:
         self.event_kinds = tuple(header.event_kinds)
         self._poses = [PoseField(each.name, tuple(each.shape), each.step) for each in header.poses]
         self._scenery = decode_fields(header.scenery)
-        try:
-            self.settings: dict[str, Any] = dict(json.loads(header.scenario.settings_json))
-        except (ValueError, TypeError):
-            raise ReplayError(path, "its settings are not a JSON object") from None
+        self.settings = read_settings(path, header)
 
     def game(self, game: int) -> RecordedGame:
         """The game with this id, from 0 to `games` − 1. It takes a pass over the file: for many, iterate instead."""

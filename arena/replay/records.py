@@ -9,7 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.outcome import EVENT, NEITHER, Events, Outcomes, outcome_dtype
-from arena.replay.container import MAX_RECORD_BYTES, ReplayError, read_records
+from arena.replay.container import ReplayError, read_records
+from arena.replay.header import read_header
+from arena.replay.limits import MAX_RECORD_BYTES
 from arena.replay.series import Series
 from arena.scenarios.wave import MAX_WAVE_GAMES
 from arena.v1 import replay_pb2
@@ -48,14 +50,6 @@ class WaveEnd(NamedTuple):
     outcomes: Outcomes
 
 
-def read_header(path: Path) -> ReplayHeader:
-    for record in read_records(path):
-        if record.WhichOneof("payload") != "header" or len(record.header.entrants) != 2:
-            raise ReplayError(path, "the file does not begin with a valid header")
-        return record.header
-    raise ReplayError(path, "the file is cut short before its header")
-
-
 def read_body(path: Path, *, chunks: bool = True) -> Iterator[WaveStart | Chunk | WaveEnd | ReplayFooter]:
     """All that follows the header. Without `chunks`, they are passed over undecoded."""
     header, records = read_header(path), read_records(path)
@@ -71,6 +65,7 @@ def read_body(path: Path, *, chunks: bool = True) -> Iterator[WaveStart | Chunk 
                 _expect(record.wave_start.first_game == games, f"it should start at game {games}")
                 wave = _WaveDecoder(header, record.wave_start)
                 games = wave.games.stop
+                _expect(games <= header.games, f"it goes beyond the match's {header.games} games")
                 yield wave.start
             elif kind == "wave_end":
                 yield WaveEnd(wave.games.start, _outcomes(record.wave_end, header, wave.games))
@@ -102,7 +97,8 @@ class _WaveDecoder:
     def chunk(self, message: replay_pb2.Chunk) -> Chunk:
         places, events = np.frombuffer(message.games, "<u2").astype(np.intp), np.frombuffer(message.events, EVENT)
         _expect(sum(message.rows_by_tick) == len(places) and all(message.rows_by_tick), "its rows do not add up")
-        _expect(np.isin(events["kind"], range(self._event_kinds)).all(), "an event is of no known kind")
+        _expect(0 < 4 * len(places) == len(message.checksums), "it should have rows, and a checksum for each")
+        _expect(((events["kind"] >= 0) & (events["kind"] < self._event_kinds)).all(), "an event is of no known kind")
         actions = [seat.decode(data, places) for seat, data in zip(self._actions, message.actions, strict=True)]
         return Chunk(
             message.first_tick,
@@ -110,7 +106,7 @@ class _WaveDecoder:
             games=self.games.start + places,
             actions=np.stack(actions).reshape(2, len(places), *self._action_shape),
             poses=self._poses.decode(message.poses, places),
-            checksums=np.frombuffer(message.checksums, "<u4").reshape(len(places)),
+            checksums=np.frombuffer(message.checksums, "<u4"),
             events=events,
         )
 

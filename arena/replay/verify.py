@@ -14,10 +14,11 @@ from arena.errors import ArenaError
 from arena.outcome import ABSENT, DRAW, EVENT, FORFEITS, Entrant, Events, Forfeit, Outcomes
 from arena.replay.container import ReplayError
 from arena.replay.encoder import replay_header
+from arena.replay.header import read_header
 from arena.replay.reader import Replay
-from arena.replay.records import Chunk, WaveEnd, WaveStart, read_body, read_header
+from arena.replay.records import Chunk, WaveEnd, WaveStart, read_body
 from arena.scenarios import Scenario, load_scenario
-from arena.scenarios.wave import Frame, Wave
+from arena.scenarios.wave import Frame, Wave, wave_size
 from arena.spec import Field, Spec
 from arena.v1.replay_pb2 import ReplayFooter
 from arena.wire.messages import decode_fields
@@ -48,6 +49,8 @@ def verify_replay(path: str | PathLike[str]) -> Verified:
     try:
         for record in read_body(replay.path):
             match record:
+                case WaveStart() if len(record.seeds) > (most := wave_size(scenario.spec)):
+                    raise ReplayError(replay.path, f"a wave has more than the {most} games that its settings allow")
                 case WaveStart():
                     rerun = _Rerun(
                         scenario, record, next(claims), alone=replay.entrants[1] == ABSENT and bool(scenario.stops)
