@@ -42,8 +42,8 @@ def league(
     out: Annotated[Path, Option(metavar="FILE", help="It must not exist yet.")] = Path("league.toml"),
 ) -> None:
     """Write a commented league file."""
-    from arena.league.template import league_template
     from arena.league.folder import default_folder
+    from arena.league.template import league_template
     from arena.scenarios import DEFAULT, find_scenario
 
     show_log()

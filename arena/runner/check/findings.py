@@ -85,6 +85,8 @@ def pace(timing: Timing, clock: TimeControl) -> Iterator[Finding]:
             f"match of {timing.match_ticks:,} ticks takes {timing.bank_paid_seconds:,.1f} s from a bank of "
             f"{clock.bank_seconds:g} s."
         )
+        if timing.ticks < timing.match_ticks:
+            what += " That is how long the house agent's own match lasts. More --seconds would play yours out."
         yield Finding("slow", what, _FASTER, fails=timing.bank_paid_seconds > clock.bank_seconds)
     if timing.build_seconds > clock.ready_seconds / 2:
         what = f"Building the policy takes over half of the {clock.ready_seconds:g} s in which a seat must be ready."

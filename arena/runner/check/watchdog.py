@@ -1,12 +1,11 @@
 """Ends a worker whose agent overruns a deadline, and keeps the place where it hung or where its process died."""
 
 import faulthandler
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
-
-import arena
 
 _LONGEST_SECONDS = 1e6  # within what the timer can count
 
@@ -33,7 +32,7 @@ def has_barked(stacks: str) -> bool:
 
 def agent_stack(stacks: str) -> str:
     """The agent's own frames, the innermost last. The main thread's are the last that were written."""
-    ours = (str(Path(arena.__file__).parent), "<frozen ")
+    ours = (f"{Path(__file__).parents[2]}{os.sep}", "<frozen ")
     frames = stacks.rpartition("(most recent call first):")[2].splitlines()
     own = (line for line in frames if line.startswith('  File "') and not line.partition('"')[2].startswith(ours))
     return "\n".join(line.strip() for line in reversed(list(own)))

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 import arena
 
 TOP_SPEED, FULL_ACCELERATION = 1.0, 5.0  # m/s, m/s²
-CLEARANCE = 0.07  # m between the centres of a drone and an obstacle; they touch at 0.05
-MOMENTS = np.linspace(0.03, 0.4, 12)  # s ahead, at which to look for obstacles
+CLEARANCE = 0.1  # m between the centres of a drone and an obstacle; they touch at 0.05
+MOMENTS = np.linspace(0.03, 0.7, 24)  # s ahead, at which to look for obstacles
 TURNS = np.radians([0, -30, 30, -60, 60, -100, 100, 180])  # from the straight way, the best first
 
 

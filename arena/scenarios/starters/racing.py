@@ -1,4 +1,4 @@
-"""A racing pilot in plain numpy, to improve. It takes one gate at a time, at a steady speed.
+"""A racing pilot in plain numpy, to improve. It takes one gate at a time, at a steady speed, and never yaws.
 
 Arrays have a row for each live game. z is up, and the body's x is forward and its y left. Units are SI.
 """
@@ -23,11 +23,9 @@ def policy(obs: arena.Observation) -> NDArray[np.float32]:
     thrust = np.clip(5 * (wanted - velocity), -8, 8) + DRAG * velocity + GRAVITY * UP  # m/s², in the world's axes
 
     # Roll and pitch toward that thrust, and throttle for as much of it as points along the rotors.
-    inverse = attitude * [1, -1, -1, -1]
-    forward, left, up = rotate(inverse, thrust).T
+    forward, left, up = rotate(attitude * [1, -1, -1, -1], thrust).T  # in the body's axes
     gain = 1.2 / np.linalg.norm(thrust, axis=1)
-    yaw = 0.2 * rotate(inverse, wanted * (1 - UP))[:, 1]  # turn the nose to where it is going
-    action = np.stack([2 * up / FULL_THRUST - 1, -gain * left, gain * forward, yaw], axis=1)
+    action = np.stack([2 * up / FULL_THRUST - 1, -gain * left, gain * forward, np.zeros_like(up)], axis=1)
     return np.asarray(action.clip(-1, 1), np.float32)
 
 
@@ -45,19 +43,21 @@ def by_map(obs: arena.Observation) -> Vectors:
 
 
 def by_camera(obs: arena.Observation) -> Vectors:
-    """With `camera = true` there is no map. Fly at the middle of the next gate's orange, or else straight on."""
-    picture = obs["camera"]  # [games, height, width, 3]
-    orange, (height, width) = picture[..., 0] == 255, picture.shape[1:3]
-    count = np.maximum(orange.sum(axis=(1, 2)), 1)
-    left = orange.sum(axis=1) @ ((width - 1) / 2 - np.arange(width)) / count / (width / 2)
-    up = orange.sum(axis=2) @ ((height - 1) / 2 - np.arange(height)) / count / (width / 2)
+    """With `camera = true` there is no map. Fly at the hole in the next gate's orange frame, or else coast."""
+    orange = obs["camera"][..., 0] == 255  # [games, height, width]
+    height, width = orange.shape[1:]
+    before = np.logical_or.accumulate
+    hole = ~orange & before(orange, axis=1) & before(orange, axis=2) & before(orange[..., ::-1], axis=2)[..., ::-1]
+
+    # The camera looks up, so the hole's lower edge is often out of view. It is as high as it is wide.
+    columns, top = hole.any(axis=1), hole.any(axis=2).argmax(axis=1)
+    size = columns.sum(axis=1)
+    left = (width - 2 * columns.argmax(axis=1) - size) / width
+    up = (height - 2 * top - size) / width
     cos, sin = np.cos(CAMERA_TILT), np.sin(CAMERA_TILT)
     sight = rotate(obs["attitude"], np.stack([cos - up * sin, left, sin + up * cos], axis=1))
-
-    # Close up, the gate overflows the picture and its middle misleads.
-    far = orange.any(axis=(1, 2)) & ~(orange[:, 0].any(axis=1) & orange[:, -1].any(axis=1))
-    way = np.where(far[:, None], sight, rotate(obs["attitude"], np.array([1.0, 0, 0])) * (1 - UP))
-    return np.asarray(CAMERA_SPEED * way / (np.linalg.norm(way, axis=1, keepdims=True) + 1e-6))
+    sight *= CAMERA_SPEED / np.linalg.norm(sight, axis=1, keepdims=True)
+    return np.where(((size > 0) & (size < width / 2))[:, None], sight, obs["velocity"])
 
 
 def rotate(quaternion: NDArray[np.floating], vectors: Vectors) -> Vectors:
