@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -23,7 +23,7 @@ def scenarios(
     if name is None and settings:
         raise ArenaError("Name the sport that --set is for, as in: arena scenarios NAME --set KEY=VALUE")
     setup = None if name is None else load_setup(name, parse_settings(settings), folder=Path.cwd())
-    facts = describe(setup.scenario) | {"games": setup.games} if setup else summaries()
+    facts: dict[str, Any] = describe(setup.scenario) | {"games": setup.games} if setup else summaries()
     if as_json:
         print(json.dumps(facts, indent=2))
     else:

@@ -1,12 +1,14 @@
 """What reading a stranger's file may cost. Each limit lies above all that a real match writes."""
 
+from typing import cast
+
 from google.protobuf.descriptor import Descriptor
 
 from arena.v1.replay_pb2 import ReplayRecord
 
 KIB, MIB = 2**10, 2**20
 MAX_RECORD_BYTES = 64 * MIB
-MAX_EXPANSION = 2048  # of the whole file, beyond MAX_RECORD_BYTES. A forfeit on a long track is nearly all repeats.
+MAX_EXPANSION = 1024  # of the whole file, beyond MAX_RECORD_BYTES. A forfeit on a long track is nearly all repeats.
 MAX_CHUNK_EXPANSION, FREE_CHUNK_BYTES = 256, 16 * MIB  # a reader holds a whole wave of these
 FREE_RANDOM_BYTES = 64 * KIB
 
@@ -33,7 +35,7 @@ class Budget:
 
     def parse(self, data: bytes) -> ReplayRecord:
         census = _Census(_HEADER_FIELDS if self._records == 1 else _OTHER_FIELDS)
-        census.count(memoryview(data), ReplayRecord.DESCRIPTOR)
+        census.count(memoryview(data), cast(Descriptor, ReplayRecord.DESCRIPTOR))
         record = ReplayRecord.FromString(data)
         self._chunk_bytes += len(data) if record.HasField("chunk") else 0
         if self._chunk_bytes > FREE_CHUNK_BYTES + MAX_CHUNK_EXPANSION * self._packed:

@@ -91,7 +91,7 @@ def copied_games():
 @pytest.mark.parametrize(
     ("records", "message"),
     [
-        (padded_waves, "it unpacks beyond the limit of 64 MiB plus 2,048 times"),
+        (padded_waves, "it unpacks beyond the limit of 64 MiB plus 1,024 times"),
         (lambda: [*opening(), *[still_chunk(1, events=100_000)] * 20], "its ticks unpack beyond the limit of 16 MiB"),
         (copied_games, "its seeds and checksums unpack beyond the limit"),
         (lambda: [delimited(1, b"\x22\x00" * 10 * MIB)], "limit of 10,000 fields"),
