@@ -16,11 +16,12 @@ from arena.spec import MatchInfo
 from arena.v1 import lobby_pb2
 from arena.v1.lobby_pb2_grpc import LobbyServiceStub
 from arena.wire import messages
+from arena.wire.channels import STOPWATCH_KEY
 
 log = logging.getLogger(__name__)
 
-_PROBES = 5
-_PROBE_PAUSE_SECONDS = 0.1  # so that one hiccup cannot spoil them all
+_ATTEMPTS = 4
+_PROBE_PAUSE_SECONDS = 0.2  # so that one hiccup cannot spoil them all
 _PROBE_GRACE_SECONDS = 4
 _TYPICAL_TICKS = 1000  # of a match, over which its bank is spread
 _COMFORTABLE = 0.6  # of a tick's free time; the policy needs the rest
@@ -68,9 +69,9 @@ async def check_link(link: Link, clock: Clock, *, allow_slow: bool) -> None:
     """Raises ArenaError if even the quickest of a few round trips would run the bank dry. Warns if it comes close."""
     affordable = clock.tick_seconds + clock.bank_seconds / _TYPICAL_TICKS
     comfortable, best = _COMFORTABLE * clock.tick_seconds, float("inf")
-    for attempt in range(_PROBES):
+    for attempt in range(_ATTEMPTS):
         await asyncio.sleep(attempt * _PROBE_PAUSE_SECONDS)
-        best = min(best, await link.ask(lambda: _time_probe(link, affordable + _PROBE_GRACE_SECONDS)))
+        best = min(best, await link.ask(lambda: _time_round_trip(link, affordable + _PROBE_GRACE_SECONDS)))
         if best <= comfortable:
             log.info("A tick's round trip takes %s, of %s", milliseconds(best), milliseconds(clock.tick_seconds))
             return
@@ -89,11 +90,17 @@ async def check_link(link: Link, clock: Clock, *, allow_slow: bool) -> None:
         )
 
 
-async def _time_probe(link: Link, limit: float) -> float:
-    began = time.perf_counter()
-    try:
-        await link.call(LobbyServiceStub(link.channel).Probe, lobby_pb2.ProbeRequest(), limit)
-    except grpc.RpcError as error:
-        if error.code() != grpc.StatusCode.DEADLINE_EXCEEDED:
-            raise
-    return time.perf_counter() - began
+async def _time_round_trip(link: Link, limit: float) -> float:
+    """Two probes in a row. The server's stopwatch between them leaves out its own delays, as a match's clock does."""
+    method, seconds, readings = LobbyServiceStub(link.channel).Probe, [], []
+    for _ in range(2):
+        began, call = time.perf_counter(), link.call(method, lobby_pb2.ProbeRequest(), limit)
+        try:
+            await call
+        except grpc.RpcError as error:
+            if error.code() != grpc.StatusCode.DEADLINE_EXCEEDED:
+                raise
+            return limit
+        seconds.append(time.perf_counter() - began)
+        readings.append(float((await call.trailing_metadata())[STOPWATCH_KEY]))
+    return min(*seconds, readings[1] - readings[0])

@@ -26,13 +26,13 @@ class WaitingRoom:
     """
 
     def __init__(self, now: Callable[[], float]) -> None:
-        self._now = now
+        self.now = now
         self._arrivals: dict[Call, float] = {}
 
     def enter(self, call: "Call") -> None:
         if len(self._arrivals) >= MAX_UNOPENED_CALLS:
             self._evict(next(iter(self._arrivals)), grpc.StatusCode.RESOURCE_EXHAUSTED, "the server is crowded")
-        self._arrivals[call] = self._now()
+        self._arrivals[call] = self.now()
 
     def leave(self, call: "Call") -> None:
         self._arrivals.pop(call, None)
@@ -40,7 +40,7 @@ class WaitingRoom:
     async def run(self) -> None:
         while True:
             await asyncio.sleep(_SWEEP_SECONDS)
-            limit = self._now() - OPENING_SECONDS
+            limit = self.now() - OPENING_SECONDS
             for call in [call for call, arrival in self._arrivals.items() if arrival < limit]:
                 self._evict(call, grpc.StatusCode.INVALID_ARGUMENT, LATE_OPENING)
 
@@ -56,7 +56,7 @@ class Call:
     """
 
     def __init__(self, context: grpc.aio.ServicerContext[bytes, bytes], room: WaitingRoom) -> None:
-        self.context, self._room = context, room
+        self.context, self._room, self.now = context, room, room.now
         self.on_close: Callable[[], None] | None = None  # called at once, though a write may be stuck for long after
         self._opening: asyncio.Timeout | None = None
         self._outbox: deque[bytes] = deque()

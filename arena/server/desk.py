@@ -17,6 +17,7 @@ from arena.server.office import Office
 from arena.server.table import serialize_tick
 from arena.server.tickets import Tickets
 from arena.v1 import lobby_pb2, match_pb2
+from arena.wire.channels import STOPWATCH_KEY
 
 _OPEN_CALLS = 8  # per entrant
 _PROBE_BYTES_PER_REQUEST = 512 << 10  # a long probe counts as several requests
@@ -68,6 +69,7 @@ class Desk:
             await call.opening(lobby_pb2.ProbeRequest)
             response = await asyncio.shield(self._probe_response)
             account.lobby_allowance.spend(len(response) // _PROBE_BYTES_PER_REQUEST)
+            call.context.set_trailing_metadata(((STOPWATCH_KEY, f"{call.now():.6f}"),))
             await call.write(response)
 
     async def _practice(self, call: Call) -> None:

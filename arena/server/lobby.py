@@ -27,6 +27,7 @@ from arena.wire.channels import LOBBY_SERVICE, QUERY_SERVICE
 
 _OPEN_JOINS = 8  # per entrant, with those that are opening or have been replaced
 _BACKLOG = 256  # messages, beyond one assignment for each match at once
+_STOPPED = grpc.StatusCode.UNAVAILABLE, "the server has stopped"
 
 
 @dataclass
@@ -79,6 +80,7 @@ class Lobby:
         self._online: dict[Entrant, int] = {}
         self._assignments: defaultdict[str, list[_Assignment]] = defaultdict(list)  # by name
         self._farewell: str | None = None
+        self._closed = False
 
     @property
     def online(self) -> dict[Entrant, int]:
@@ -123,8 +125,9 @@ class Lobby:
             visit.say_goodbye(reason)
 
     def close(self) -> None:
+        self._closed = True
         for visit in list(self._visits.values()):
-            visit.call.cut(grpc.StatusCode.UNAVAILABLE, "the server has stopped")
+            visit.call.cut(*_STOPPED)
 
     async def _join(self, call: Call) -> None:
         name, account = self._accounts.caller(call)
@@ -136,9 +139,11 @@ class Lobby:
             except ArenaError as error:
                 raise RefusalError(grpc.StatusCode.INVALID_ARGUMENT, str(error)) from None
             visit = _Visit(Entrant(name, hello.version), call, hello.leaving)
-            if self._farewell is None:
+            if self._farewell is None and not self._closed:
                 await self._office.admit(visit.entrant)
                 call.check()  # it may have been expelled meanwhile
+            if self._farewell is None and self._closed:  # a client comes back at once, while the ports are closing
+                raise RefusalError(*_STOPPED)
             self._welcome(visit, min(max(1, hello.matches), self._matches_at_once))
             backlog = _BACKLOG + self._matches_at_once
             await call.converse(JoinRequest, lambda request: self._receive(visit, account, request), backlog)

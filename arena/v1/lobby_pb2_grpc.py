@@ -18,7 +18,8 @@ class LobbyServiceStub(object):
     RESOURCE_EXHAUSTED  too many calls or messages: wait a second, and try again
     UNAVAILABLE         the connection is lost or the server has stopped: try again
 
-    Keepalive pings are welcome every 5 s or more. A connection without a call is closed after 10 s.
+    Keepalive pings are welcome every 5 s or more. A connection without a call is closed after 10 s. Every call's first
+    message must come within 5 s. gRPC's own compression is not accepted, here or in the other services.
     """
 
     def __init__(self, channel):
@@ -62,7 +63,8 @@ class LobbyServiceServicer(object):
     RESOURCE_EXHAUSTED  too many calls or messages: wait a second, and try again
     UNAVAILABLE         the connection is lost or the server has stopped: try again
 
-    Keepalive pings are welcome every 5 s or more. A connection without a call is closed after 10 s.
+    Keepalive pings are welcome every 5 s or more. A connection without a call is closed after 10 s. Every call's first
+    message must come within 5 s. gRPC's own compression is not accepted, here or in the other services.
     """
 
     def Describe(self, request, context):
@@ -74,7 +76,9 @@ class LobbyServiceServicer(object):
 
     def Probe(self, request, context):
         """Answers with as many bytes as a match's first Tick. If that takes longer than TimeControl.tick_seconds, the link
-        is too slow for this league, and it is better not to join.
+        is too slow for this league, and it is better not to join. A busy server is late too, which no seat pays for: the
+        trailing metadata `arena-stopwatch` has the seconds on the server's own clock, so the difference between two
+        Probes in a row is what a round trip would cost in a match.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -149,7 +153,8 @@ class LobbyService(object):
     RESOURCE_EXHAUSTED  too many calls or messages: wait a second, and try again
     UNAVAILABLE         the connection is lost or the server has stopped: try again
 
-    Keepalive pings are welcome every 5 s or more. A connection without a call is closed after 10 s.
+    Keepalive pings are welcome every 5 s or more. A connection without a call is closed after 10 s. Every call's first
+    message must come within 5 s. gRPC's own compression is not accepted, here or in the other services.
     """
 
     @staticmethod

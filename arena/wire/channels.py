@@ -16,6 +16,7 @@ QUERY_SERVICE = "arena.v1.QueryService"
 MAX_MESSAGE_BYTES = 4 << 20
 OPENING_SECONDS = 5  # for a handshake, and for a call's first message
 LATE_OPENING = f"the first message did not come within {OPENING_SECONDS} s"  # a stalled link can cause it
+STOPWATCH_KEY = "arena-stopwatch"  # in a Probe's trailing metadata
 
 Options = tuple[tuple[str, int | str], ...]
 
