@@ -17,7 +17,8 @@ from arena.server import Server
 from arena.v1 import match_pb2
 from tests.support.agents import hover
 from tests.support.matches import make_terms
-from tests.support.server import HandClient, Relay, channel_to, open_table
+from tests.support.relay import Relay
+from tests.support.server import HandClient, channel_to, open_table, status
 
 pytestmark = [pytest.mark.anyio, pytest.mark.usefixtures("one_loop")]
 
@@ -43,10 +44,6 @@ def seat(address, ticket, agent=hover):
 
 def local_digest():
     return play_local(make_terms(4), [hover, hover]).digest
-
-
-async def status(client):
-    return await client.call.code(), await client.call.details()
 
 
 async def test_a_client_written_from_the_protocol_plays_the_same_match_as_a_local_one(dial):
@@ -133,6 +130,7 @@ async def test_a_stalled_server_costs_the_seats_nothing(dial):
     [
         (lambda client, tick: client.answer(tick, values=bytes(10)), "got 10 bytes"),
         (lambda client, tick: client.answer(tick, values=bytes(4 * 12 * 5)), "shape (4, 3, 4)"),
+        (lambda client, tick: client.answer(tick, sequence=0), "answered tick 0 when tick 1 was due"),
         (lambda client, tick: client.answer(tick, sequence=7), "answered tick 7 when tick 1 was due"),
         (lambda client, tick: client.send(ready=match_pb2.Ready()), "ready out of turn"),
         (lambda client, tick: client.send(claim=match_pb2.Claim()), "claim out of turn"),
@@ -223,8 +221,8 @@ async def test_a_stream_without_a_good_ticket_is_refused(dial):
         await hasty.send(ready=match_pb2.Ready())
         await garbled.call.write(b"\xff\xff\xff")
         assert await guesser.call.code() == grpc.StatusCode.NOT_FOUND
-        assert await status(hasty) == await status(garbled)
-        assert await status(hasty) == (grpc.StatusCode.INVALID_ARGUMENT, "the stream must open with a claim")
+        assert await status(hasty.call) == await status(garbled.call)
+        assert await status(hasty.call) == (grpc.StatusCode.INVALID_ARGUMENT, "the stream must open with a claim")
 
 
 async def test_a_server_fault_voids_the_match_and_leaves_no_replay(dial, tmp_path):
