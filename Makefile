@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PROTO_BIN := .venv-proto/bin
+NODE_KIT := agents/starter-node
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
 
 .PHONY: demo test lint proto proto-check bench
@@ -8,7 +9,7 @@ INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
 demo: .venv/.product
 	$(BIN)/arena demo
 
-test: .venv/.development
+test: $(NODE_KIT)/node_modules/.installed .venv/.development
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/.development proto-check
@@ -49,6 +50,12 @@ $(BIN)/pip:
 .venv/.development: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) --editable '.[dev,onnx,sb3]'
 	touch $@ .venv/.product
+
+$(NODE_KIT)/node_modules/.installed: $(NODE_KIT)/package.json $(NODE_KIT)/package-lock.json
+	@command -v node >/dev/null && command -v npm >/dev/null || \
+		{ echo "The tests of $(NODE_KIT) need Node 18.19 or later, and npm. On Debian: apt-get install nodejs npm" >&2; exit 1; }
+	cd $(NODE_KIT) && npm ci --no-audit --no-fund
+	touch $@
 
 .venv-proto/.tools: proto/requirements.txt
 	$(PYTHON) -m venv .venv-proto
