@@ -8,13 +8,12 @@ import argparse
 import importlib
 import itertools
 import math
-import sqlite3
 import statistics
 import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable, Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -24,17 +23,18 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 import arena
-from arena.league.database import FILE_NAME
 from arena.league.formats import Attendance, Nash, RoundRobin, Stage
-from arena.league.log import Enrolment, LoggedMatch
+from arena.league.log import Enrolment, LoggedMatch, Pairing
 from arena.league.schedule import Schedule
 from arena.league.store import Store
-from arena.outcome import DRAW, Entrant
+from arena.match.result import MatchResult
+from arena.outcome import DRAW, Entrant, outcome_dtype
 from arena.rating import ELO_SCALE, bradley_terry, maxent_nash, rate, zero_sum_game
 from arena.rating.arrays import Floats
 from arena.rating.sequential import verdict
 from arena.report.derive import standings_of
 from arena.report.results import MATCH, MatchLog
+from arena.scenarios import DEFAULT, load_scenario
 from benchmarks.measuring import print_table, use_one_core
 
 TABLES = Path(__file__).resolve().parents[2] / "shared" / "data"
@@ -302,22 +302,18 @@ def random_log(truth: Floats, matches: int, games: int) -> MatchLog:
 
 
 def write_store(folder: Path, log: MatchLog) -> None:
-    """A league's store with a row for every game. `Store.record` would wait for the disk after each match."""
+    """A league's store with a row for every game, in one transaction, so that it waits for the disk only once."""
+    scenario = load_scenario(DEFAULT)
     with Store(folder, writable=True) as store, store.transaction():
         for name, _ in log.entrants:
             store.enrol(name, "1")
-    columns = log.matches["entrants"], log.matches["games"], log.matches["wins"], log.matches["draws"]
-    matches = np.column_stack([np.arange(1, len(log.matches) + 1), *columns]).astype(int).tolist()
-    games = (
-        (number, game, game % 2, winner)
-        for number, _, _, _, wins, losses, draws in matches
-        for game, winner in enumerate([0] * wins + [1] * losses + [DRAW] * draws)
-    )
-    with closing(sqlite3.connect(folder / FILE_NAME)) as db, db:
-        row = "?, 0, ?, ?, '', ?, ?, ?, ?, 0, 0, hex(zeroblob(32)), '', NULL, NULL, '[]', 0, ''"
-        row += ", 0, NULL, NULL, 0, 0, 0, 0"
-        db.executemany(f"INSERT INTO matches VALUES ({row})", matches)
-        db.executemany("INSERT INTO games VALUES (?, ?, ?, ?, 'ball_out', 500, zeroblob(48))", games)
+        for number, match in enumerate(log.matches, 1):
+            outcomes = np.zeros(match["games"], outcome_dtype(len(scenario.metrics)))
+            outcomes["winner"] = np.repeat([0, 1, DRAW], [*match["wins"].astype(int), int(match["draws"])])
+            outcomes["side"] = np.arange(len(outcomes)) % 2
+            first, second = match["entrants"].tolist()
+            result = MatchResult(scenario, (log.entrants[first], log.entrants[second]), outcomes, (None, None), 0, "")
+            store.record(Pairing(number, 0, (first, second), ""), result, "")
 
 
 def standings(_: argparse.Namespace) -> None:

@@ -79,7 +79,7 @@ def import_roster(league: Place, roster: Place, *, column: str | None = None, ad
 
 
 def rotate_token(league: Place, name: str, *, address: str | None = None, reason: str = "") -> Invitation:
-    """The old token and its tickets stop working. A team that was playing as a model file connects again."""
+    """The old token stops working, and its matches in play are called off. A team with a model connects again."""
     with amending(league) as store:
         team = Teams(store).find(name)
         if not (team.is_outsider and team.is_entered):
@@ -91,7 +91,7 @@ def rotate_token(league: Place, name: str, *, address: str | None = None, reason
 
 
 def remove_entrant(league: Place, name: str, *, reason: str = "") -> None:
-    """Its results still count. It forfeits any match that it is playing."""
+    """Its results still count. Any match that it is playing is called off."""
     with amending(league) as store:
         team = Teams(store).find(name)
         if not team.is_entered:

@@ -21,7 +21,6 @@ app = Typer(help="Read from a running league, with the token in ARENA_TOKEN.", n
 Address = Annotated[str | None, Argument(metavar="[HOST:PORT]", help="The league, by default ARENA_ADDRESS.")]
 OfEntrant = Annotated[str | None, Option(metavar="NAME", help="Only this entrant's, at any version.")]
 
-_REMARKS = ("disqualified", "retired", "absent", "provisional")
 _FIGURES = {  # each key's heading and format
     "points": ("Points", "g"),
     "nash_win_rate": ("Nash win rate", ".1%"),
@@ -44,6 +43,7 @@ def standings(
 ) -> None:
     """Show the standings."""
     from arena.client import fetch_standings
+    from arena.report.standings import REMARKS
 
     rows = fetch_standings(_league(address, "standings"), pin=pin, certificate=certificate, plaintext=plaintext)
     if as_json:
@@ -56,7 +56,7 @@ def standings(
     }
     columns = {
         "#": [str(row["rank"] or "") for row in rows],
-        "Entrant": [row["entrant"] + next((f" ({each})" for each in _REMARKS if row[each]), "") for row in rows],
+        "Entrant": [row["entrant"] + next((f" ({each})" for each in REMARKS if row[each]), "") for row in rows],
         "Version": [row["version"] for row in rows],
     }
     _show_table("Standings", columns | figures, numbers=["#", *figures])
@@ -174,11 +174,12 @@ def _settings_file(league: "LeagueInfo") -> str:
     import tomli_w
 
     match = league.match
-    comments = [f"# The settings of {league.league}, at rules version {match.rules_version}.\n"]
+    comments = [f"# The settings of {league.league}.\n"]
     if league.withheld_settings:
         comments.append(f"# The league withholds {', '.join(league.withheld_settings)}. The default stands in here.\n")
-    values = {"scenario": match.scenario, "games": match.games, "settings": _without_nulls(match.settings)}
-    return "".join(comments) + tomli_w.dumps(values | {"clock": league.clock._asdict()})
+    values = {"scenario": match.scenario, "rules_version": match.rules_version, "games": match.games}
+    tables = {"settings": _without_nulls(match.settings), "clock": league.clock._asdict()}
+    return "".join(comments) + tomli_w.dumps(values | tables)
 
 
 def _without_nulls(value: Any) -> Any:

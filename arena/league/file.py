@@ -147,10 +147,10 @@ def _check_stages(stages: tuple[Stage, ...], names: list[str]) -> None:
     if not stages:
         raise ArenaError("a league needs at least one [[stage]].")
     for index, stage in enumerate(stages, 1):
-        where, until = f"[[stage]] {index}", getattr(stage, "until", None)
+        where = f"[[stage]] {index}"
         if stage.is_endless and index < len(stages):
             raise ArenaError(f"{where} never ends, so the next would never begin. Give it 'matches' or 'until'.")
-        if stage.starts and until and until <= stage.starts:
+        if stage.starts and stage.has_expired(stage.starts):
             raise ArenaError(f"{where}: 'until' should come after 'starts'.")
         for name in (name for name in stage.examiners if name not in names):
             hint = suggest(name, names) if names else "Add one for it."

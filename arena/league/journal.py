@@ -25,6 +25,23 @@ class Action(StrEnum):
     RETURN = "return"
 
 
+_IN_WORDS: dict[str, str] = {
+    Action.ADD: "Entered {}",
+    Action.MODEL: "Entered a model for {}",
+    Action.ROTATE: "Replaced the token of {}",
+    Action.REMOVE: "Removed {}",
+    Action.DISQUALIFY: "Disqualified {}",
+    Action.REINSTATE: "Reinstated {}",
+    Action.VOID: "Voided match {}",
+    Action.PAUSE: "Paused",
+    Action.RESUME: "Resumed",
+    Action.VERSION: "{} changed its version",
+    Action.BENCH: "Benched {}",
+    Action.ABSENT: "{} is absent",
+    Action.RETURN: "{} is back",
+}
+
+
 class Note(NamedTuple):
     at: str  # RFC 3339, in UTC
     action: str
@@ -32,7 +49,7 @@ class Note(NamedTuple):
     reason: str
 
     def __str__(self) -> str:
-        return f"{self.action} {self.subject}".strip() + (f": {self.reason}" if self.reason else "")
+        return _IN_WORDS[self.action].format(self.subject) + (f": {self.reason}" if self.reason else "")
 
 
 class Journal:

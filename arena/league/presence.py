@@ -8,6 +8,7 @@ from arena.league.database import timestamp
 
 # Coming back for a moment must not keep a champion in the equilibrium, so only play makes up for time away.
 _MATCHES_TO_MAKE_UP = 10
+_GRACE_SECONDS = 60
 _LONGEST_BENCH = timedelta(days=1)
 
 
@@ -37,6 +38,10 @@ class Attendee:
     def stay_away(self, seconds: float, limit: float) -> None:
         self.away_seconds = min(self.away_seconds + seconds, limit)
         self.absent = self.away_seconds == limit
+
+    def show_up(self, deadline: float) -> None:
+        """One that was late keeps a little in hand, so that a lost connection is no walkover."""
+        self.awaited_seconds = min(self.awaited_seconds, deadline - min(_GRACE_SECONDS, deadline / 2))
 
     def play(self, away_limit: float, *, crashed: bool) -> None:
         self.away_seconds = max(0, min(self.away_seconds, away_limit) - away_limit / _MATCHES_TO_MAKE_UP)

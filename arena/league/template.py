@@ -38,14 +38,10 @@ format = "knockout"
 top = 8
 no_show_minutes = 60  # offline for so long with a match due, a team forfeits it
 
-# The league's own entrants, which give newcomers someone to play. Remove them if they should not reach the knockout.
+# An entrant of the league's own, so that there is always someone to play.
 [[entrant]]
 name = "house pro"
 agent = "house:pro"
-
-[[entrant]]
-name = "house rookie"
-agent = "house:rookie"
 """
 
 

@@ -33,7 +33,7 @@ def cyclic_share_by_chance(tally: Tally, theta: Floats, rng: np.random.Generator
     for _ in range(_SIMULATIONS):
         won = decided * (rng.binomial(trials, chance) / np.maximum(trials, 1))
         points[upper], points.T[upper] = won + drawn / 2, decided - won + drawn / 2
-        shares.append(cyclic_share(Payoffs(theta, points + prior, tally.wins).log_odds))
+        shares.append(cyclic_share(Payoffs(theta, points + prior, tally.wins, points).log_odds))
     return float(np.quantile(shares, level, method="weibull"))
 
 

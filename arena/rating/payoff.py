@@ -29,13 +29,15 @@ class Payoffs:
     """Points plus the prior's share of `PRIOR_GAMES`, shape (n, n)."""
     games: Floats
     """Those that each pair has played, shape (n, n)."""
+    points: Floats
+    """Without the prior, shape (n, n)."""
 
     @classmethod
     def fit(cls, points: ArrayLike) -> Self:
         """Estimate from `points[i, j]`, i's points against j, with a draw worth half each way."""
         scored = as_points(points)
         theta = bradley_terry(scored)
-        return cls(theta, scored + cls.prior(theta), scored + scored.T)
+        return cls(theta, scored + cls.prior(theta), scored + scored.T, scored)
 
     @staticmethod
     def prior(theta: Floats) -> Floats:
@@ -51,7 +53,7 @@ class Payoffs:
         scored = as_points(np.nan_to_num(win_rates))
         games = (scored + scored.T > 0).astype(np.float64)
         theta = bradley_terry(scored, ridge=0 if has_finite_strengths(scored) else RIDGE)
-        return cls(theta, np.where(games, scored, expected_scores(theta)), games)
+        return cls(theta, np.where(games, scored, expected_scores(theta)), games, scored)
 
     @property
     def log_odds(self) -> Floats:

@@ -12,6 +12,8 @@ from arena.rating.nash import TOLERANCE, Equilibrium, gains_against, maxent_nash
 from arena.rating.order import best_first, shared_ranks
 from arena.rating.payoff import Payoffs, zero_sum_game
 
+OUTCLASSED = 0.05
+
 
 @dataclass(frozen=True)
 class Ratings:
@@ -32,7 +34,8 @@ class Ratings:
     """Who is active and established: the players of the game whose equilibrium this is."""
     ranks: Indices
     """From 1: established, then provisional, then inactive. Within each, by Nash-averaged win rate, then Nash weight,
-    then Bradley-Terry strength, where differences under 1e-9 are ties. Entrants that tie on all share a rank."""
+    then Bradley-Terry strength, where differences under 1e-9 are ties. Entrants that tie on all share a rank. Those
+    that have never scored against the support tie on the first, and with an `Admission`, all under `OUTCLASSED` do."""
     certified: bool
     """See `Equilibrium.certified`."""
 
@@ -79,6 +82,9 @@ def rate_payoffs(payoffs: Payoffs, active: ArrayLike | None = None, admission: A
     if admission:
         owed = (weights > 0) & np.greater.outer(admission.joined, admission.joined) & ~_have_met(payoffs.games)
         established = admission.qualified & (established | (nash_win_rates < 0.5 - TOLERANCE) & ~owed.any(axis=1))
+    # Far below the equilibrium the estimate is mostly prior, which shrinks with each game and so favours the idle.
+    shut_out = (payoffs.games @ weights > 0) & (payoffs.points @ weights == 0)
+    merits = np.maximum(nash_win_rates, OUTCLASSED) if admission else np.where(shut_out, 0, nash_win_rates)
     return Ratings(
         win_rates=win_rates,
         nash_weights=weights,
@@ -86,7 +92,7 @@ def rate_payoffs(payoffs: Payoffs, active: ArrayLike | None = None, admission: A
         elo=ELO_SCALE * payoffs.theta,
         provisional=~established,
         ranked=is_active & established,
-        ranks=shared_ranks(is_active, is_active & established, nash_win_rates, weights, payoffs.theta),
+        ranks=shared_ranks(is_active, is_active & established, merits, weights, payoffs.theta),
         certified=equilibrium.certified,
     )
 

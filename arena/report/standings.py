@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 from arena.tables import csv_text
 
+REMARKS = ("disqualified", "retired", "absent", "provisional")  # a row is shown with the first that it has
+
 
 @dataclass(frozen=True)
 class Row:

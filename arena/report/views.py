@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from arena.report.standings import Cycle, Standings
+from arena.report.standings import REMARKS, Cycle, Standings
 from arena.report.tasks import TaskStandings
 from arena.report.view import Headline, Listing, Matrix, Measure, View, counted, measure, shortened
 
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _NAME_LENGTH = 26  # characters, in a sentence
-_REMARKS = ("disqualified", "retired", "absent", "provisional")  # a row gets the first that applies
 _UNCERTIFIED = "The equilibrium failed its check, so the Nash weights are approximate."
 
 
@@ -35,7 +34,7 @@ def standings_view(standings: Standings) -> View:
         row_heading="Entrant",
         labels=labels,
         ranks=[row.rank for row in rows],
-        remarks=[next((remark for remark in _REMARKS if getattr(row, remark)), "") for row in rows],
+        remarks=[next((remark for remark in REMARKS if getattr(row, remark)), "") for row in rows],
         measures=_measures(standings),
         headline=Headline("Nash-averaged win rate", values, low, high, weights, 0.5, standings.level),
         matrix=Matrix("Win rate of row against column", None, standings.win_rates, standings.games),

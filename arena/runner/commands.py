@@ -32,7 +32,7 @@ class Command:
     async def keep_running(self, address: str) -> None:
         """Until `finish` or cancellation. Raises ArenaError if the program ends without ever having joined."""
         while not self._finishing:
-            self._process = await self._start({"ARENA_ADDRESS": address, "ARENA_TOKEN": self.token})
+            self._process = await self._start({"ARENA_ADDRESS": address, "ARENA_TOKEN": self.token, "ARENA_PIN": ""})
             self._ending_it = False
             try:
                 outcome = describe_exit(await self._process.wait())

@@ -96,7 +96,7 @@ class Dispatcher:
             self.changed.clear()
             await self._collect()
             is_open = await self._open(stage)
-            await self._cancel_absentees()
+            await self._cancel_lapsed()
             attendance = self._attendance()
             if not is_open or self._is_held(attendance):
                 break
@@ -166,14 +166,16 @@ class Dispatcher:
             self._store.book(pairing)
         return pairing
 
-    async def _cancel_absentees(self) -> None:
-        """They have not been told of these matches, so they gain nothing by having left."""
+    async def _cancel_lapsed(self) -> None:
+        """Those who have left were not told of these matches, so they gain nothing by it."""
+
+        def has_lapsed(pairing: Pairing) -> bool:
+            is_late = self._league.stages[pairing.stage].has_expired(attendance.now)
+            return is_late or any(seat not in attendance.online for seat in pairing.seats)
+
         while True:
-            online = self._attendance().online
-            lapsed = next(
-                (each for each in self._queue.waiting if any(seat not in online for seat in each.seats)), None
-            )
-            if lapsed is None:
+            attendance = self._attendance()
+            if (lapsed := next(filter(has_lapsed, self._queue.waiting), None)) is None:
                 return
             await self._cancel(lapsed)
 

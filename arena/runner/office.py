@@ -13,7 +13,7 @@ from grpc import StatusCode
 from arena.errors import ArenaError
 from arena.league.file import League
 from arena.league.formats import RoundRobin
-from arena.league.log import LoggedMatch, MatchRecord, check_label
+from arena.league.log import LoggedMatch, MatchRecord
 from arena.league.store import Store
 from arena.league.teams import Teams, token_hash
 from arena.league.versions import change_version
@@ -51,10 +51,6 @@ class LeagueOffice:
         return name in self._commands
 
     async def admit(self, entrant: Entrant) -> None:
-        try:
-            check_label(entrant.version, "A version")
-        except ArenaError as error:
-            raise RefusalError(StatusCode.INVALID_ARGUMENT, str(error)) from None
         await asyncio.shield(self._enrol(entrant))  # the store and the roll must agree even if it hangs up meanwhile
         if entrant.name in self._commands:
             self._commands[entrant.name].has_joined = True

@@ -33,6 +33,7 @@ class Roll:
         self._attendees: dict[str, Attendee] = {}
         self._news: list[tuple[Action, str, str]] = []
         self._unsaved_seconds = 0.0
+        self._timed_stage: Stage | None = None  # whose deadline the attendees' waits are for
 
     async def refresh(self) -> None:
         def read() -> tuple[dict[str, Team], list[Enrolment], dict[bytes, str], Note | None]:
@@ -66,7 +67,9 @@ class Roll:
         return Attendance(self.entrants, online, slots, self.pause is not None, now)
 
     def is_overdue(self, name: str, stage: Stage | None) -> bool:
-        return isinstance(stage, Appointed) and self._attendees[name].awaited_seconds >= 60 * stage.no_show_minutes
+        if not isinstance(stage, Appointed) or stage is not self._timed_stage:
+            return False
+        return self._attendees[name].awaited_seconds >= 60 * stage.no_show_minutes
 
     def bench_notice(self, name: str) -> str | None:
         attendee = self._attendees[name]
@@ -82,6 +85,10 @@ class Roll:
     ) -> None:
         """`stage` is None while none is being played, when nobody's time away counts."""
         now, has_changed = datetime.now(UTC), False
+        if stage and stage is not self._timed_stage:
+            self._timed_stage = stage
+            for attendee in self._attendees.values():
+                attendee.awaited_seconds = 0
         for name, attendee in self._attendees.items():
             each = self.current.get(name)
             online = each is not None and each.entrant in connected
@@ -94,7 +101,9 @@ class Roll:
                 attendee.stay_away(seconds, 3600 * stage.absent_hours)
                 if attendee.absent:
                     self._note(Action.ABSENT, name, f"away for {stage.absent_hours:g} h, so out of the equilibrium")
-            if stage and is_offline and each.id in awaited:
+            if isinstance(stage, Appointed) and online:
+                attendee.show_up(60 * stage.no_show_minutes)
+            elif stage and is_offline and each.id in awaited:
                 attendee.awaited_seconds += seconds
         self._unsaved_seconds += seconds
         if has_changed or self._news or self._unsaved_seconds > _SAVE_SECONDS:
@@ -135,5 +144,5 @@ class Roll:
             await self.refresh()
 
     def _note(self, action: Action, name: str, reason: str) -> None:
-        log.info("%s %s: %s", action, name, reason)
+        log.info("%s", Note("", action, name, reason))
         self._news.append((action, name, reason))

@@ -127,7 +127,7 @@ class Season:
         if roll.pause:
             log.info("The league is paused (%s). Go on with: arena resume %s", roll.pause.reason, folder)
         for number, stage in enumerate(self._league.stages, 1):
-            for what, moment in (("starts", stage.starts), ("ends", getattr(stage, "until", None))):
+            for what, moment in (("starts", stage.starts), ("ends", stage.deadline)):
                 if moment:
                     log.info("Stage %d %s at %s", number, what, moment.isoformat(" ", "seconds"))
 
@@ -213,8 +213,8 @@ class Season:
             if action in _EXPULSIONS and name not in self._commands:
                 self._lobby.expel(name, _EXPULSIONS[action] + (because if action != Action.MODEL else ""))
                 self._office.courts.stop(name)
-            if action in (Action.REMOVE, Action.DISQUALIFY):
-                self._forfeit(name, Fault(Forfeit.DISCONNECTED, _EXPULSIONS[action]))
+            if action in _EXPULSIONS:
+                self._umpire.call_off(name)
             elif action == Action.PAUSE:
                 self._told.clear()
             elif action == Action.RESUME:

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Callable, Collection, Mapping
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 
 from arena.league.archive import Archive
 from arena.league.file import League
@@ -23,6 +23,10 @@ from arena.runner.worker import Pool
 from arena.server import Lobby, Server, Table
 
 log = logging.getLogger(__name__)
+
+
+class _CalledOffError(Exception):
+    pass
 
 
 class Umpire:
@@ -45,7 +49,9 @@ class Umpire:
         self._seats: set[tuple[str, Table, int]] = set()  # where each team is playing over gRPC
 
     async def play(self, pairing: Pairing) -> LoggedMatch | None:
-        """None if an entrant has left since the match was started, and so was never told of it."""
+        """None if an entrant has left since the match was started, and so was never told of it, or if the
+        organizer's doing has called it off.
+        """
         league, roll, number = self._league, self._roll, pairing.number
         entrants = [roll.entrants[seat] for seat in pairing.seats]
         first, second = (each.entrant for each in entrants)
@@ -67,12 +73,20 @@ class Umpire:
         if first.name in self._agents and second.name in self._agents:
             result = await play_in_worker(self._pool, terms, (self._agents[first.name], self._agents[second.name]))
             return await self._record(pairing, result)
-        return await self._play_over_grpc(pairing, terms)
+        with suppress(_CalledOffError):
+            return await self._play_over_grpc(pairing, terms)
+        log.info("Match %d is called off, and counts for nothing", number)
+        return None
 
     def forfeit(self, name: str, fault: Fault) -> None:
         """All that the team is playing over gRPC."""
         for _, table, seat in [each for each in self._seats if each[0] == name]:
             table.forfeit(seat, fault)
+
+    def call_off(self, name: str) -> None:
+        """All that the team is playing over gRPC. A forfeit would be a result that nobody earned."""
+        for _, table, _ in [each for each in self._seats if each[0] == name]:
+            table.void(_CalledOffError())
 
     async def _play_over_grpc(self, pairing: Pairing, terms: Terms) -> LoggedMatch:
         names = [entrant.name for entrant in terms.entrants]
@@ -84,7 +98,7 @@ class Umpire:
             )
             for seat, entrant in enumerate(terms.entrants):
                 if seat not in hosted:
-                    seats.enter_context(self._lobby.assigned(entrant, pairing.number, table, seat))
+                    seats.enter_context(self._lobby.assigned(entrant, pairing.number, table.tickets[seat]))
                 self._seats.add((entrant.name, table, seat))
                 seats.callback(self._seats.remove, (entrant.name, table, seat))
             result = await table.play()

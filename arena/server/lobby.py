@@ -19,7 +19,6 @@ from arena.server.desk import Desk
 from arena.server.listener import Services
 from arena.server.office import Office, RefusalError
 from arena.server.queries import Queries
-from arena.server.table import Table
 from arena.server.tickets import Tickets
 from arena.v1 import lobby_pb2
 from arena.v1.lobby_pb2 import JoinRequest, JoinResponse
@@ -47,12 +46,7 @@ class _Visit:
 class _Assignment(NamedTuple):
     entrant: Entrant
     match: int
-    table: Table
-    seat: int
-
-    @property
-    def ticket(self) -> str:
-        return self.table.tickets[self.seat]
+    ticket: str
 
     def to_message(self) -> JoinResponse:
         return JoinResponse(assignment=lobby_pb2.Assignment(match=self.match, ticket=self.ticket))
@@ -88,11 +82,11 @@ class Lobby:
         return self._online.copy()
 
     @contextmanager
-    def assigned(self, entrant: Entrant, match: int, table: Table, seat: int) -> Iterator[None]:
+    def assigned(self, entrant: Entrant, match: int, ticket: str) -> Iterator[None]:
         """Tell the entrant of its seat, and tell it again if it rejoins while the block lasts."""
-        assignment = _Assignment(entrant, match, table, seat)
+        assignment = _Assignment(entrant, match, ticket)
         self._assignments[entrant.name].append(assignment)
-        self.tickets.hand_over(assignment.ticket, self._accounts[entrant.name])
+        self.tickets.hand_over(ticket, self._accounts[entrant.name])
         if (visit := self._visits.get(entrant.name)) and visit.entrant == entrant:
             visit.send(assignment.to_message())
         try:
@@ -109,14 +103,8 @@ class Lobby:
                 visit.send(JoinResponse(notice=lobby_pb2.Notice(text=text)))
 
     def expel(self, name: str, reason: str) -> None:
-        """Cut all of this name's calls, and withdraw its tickets. Call it once its old token no longer authenticates.
-
-        Its clocks run on, and its seats get fresh tickets, which it is sent if it joins with a new token.
-        """
+        """Cut all of this name's calls, and withdraw its tickets. Call it once its token no longer works."""
         self._accounts.expel(name, reason)
-        for assignment in self._assignments[name]:
-            self.tickets.reissue(assignment.table, assignment.seat)
-            self.tickets.hand_over(assignment.ticket, self._accounts[name])
 
     def say_goodbye(self, reason: str) -> None:
         """To everybody, and to whoever joins from now on."""

@@ -4,7 +4,7 @@ import asyncio
 import secrets
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import grpc
 from zlib_ng import zlib_ng  # five times as quick as zlib, which any client can read it with
@@ -30,15 +30,10 @@ def serialize_tick(observation: Observation, sequence: int, bank: float, latency
     return ticks.encode_tick(observation, images, sequence, bank, latency)
 
 
-def _new_ticket() -> str:
-    return secrets.token_urlsafe(24)
-
-
 @dataclass
 class _Seat:
     clock: Clock
     briefing: bytes
-    ticket: str = field(default_factory=_new_ticket, repr=False)
     call: Call | None = None
     listening: bool = False  # its present stream has said Ready
     tick: bytes | None = None
@@ -57,17 +52,11 @@ class Table:
             _Seat(Clock(control, now()), messages.encode_briefing(terms.info(seat), control.model_dump()))
             for seat, control in enumerate(controls)
         ]
+        self.tickets = tuple(secrets.token_urlsafe(24) for _ in self._seats)
         self.reports: list[bytes] = []  # each seat's serialized Result, once it is announced
         self._sequence = 0
         self._began = time.perf_counter()
         self._over: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-
-    @property
-    def tickets(self) -> tuple[str, ...]:
-        return tuple(seat.ticket for seat in self._seats)
-
-    def replace_ticket(self, index: int) -> None:
-        self._seats[index].ticket = _new_ticket()
 
     async def play(self) -> MatchResult:
         """Returns once the replay is on disk. An exception is the server's fault, and voids the match."""

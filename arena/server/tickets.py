@@ -32,30 +32,21 @@ class Tickets:
     def __init__(self, matches_at_once: int = 1) -> None:
         self._streams_per_holder = _STREAMS_PER_MATCH * (matches_at_once + 1)  # and one match of practice
         self._tickets: dict[str, _Ticket] = {}
-        self._issued: dict[Table, list[str]] = {}
         self._finished: deque[str] = deque()
 
     @contextmanager
     def honouring(self, table: Table) -> Iterator[None]:
-        self._issued[table] = []
-        for seat in range(2):
-            self._issue(table, seat)
+        self._tickets |= {secret: _Ticket(table, seat) for seat, secret in enumerate(table.tickets)}
         try:
             yield
         finally:
-            for secret in self._issued.pop(table):
+            for secret in table.tickets:
                 self._retire(secret, table)
 
     def hand_over(self, secret: str, holder: Account) -> None:
         """From now on the ticket is worth something only while the holder's token is."""
         if secret in self._tickets:  # a match can be void before it has begun
             self._tickets[secret].holder = holder
-
-    def reissue(self, table: Table, seat: int) -> None:
-        """For a seat whose holder has been expelled."""
-        if table in self._issued:
-            table.replace_ticket(seat)
-            self._issue(table, seat)
 
     async def play(self, call: Call) -> None:
         request = await call.opening(PlayRequest, "claim")
@@ -69,10 +60,6 @@ class Tickets:
                 await table.serve(ticket.seat, call)
             else:
                 await call.write(table.reports[ticket.seat] if table else ticket.report)
-
-    def _issue(self, table: Table, seat: int) -> None:
-        self._tickets[table.tickets[seat]] = _Ticket(table, seat)
-        self._issued[table].append(table.tickets[seat])
 
     def _retire(self, secret: str, table: Table) -> None:
         if not table.reports:

@@ -13,12 +13,16 @@ class LobbyServiceStub(object):
     self-signed one for which the organizer hands out a *pin*: "sha256:" and then the SHA-256 of the certificate's DER
     bytes, in lower-case hexadecimal. With a pin, trust that certificate alone, whatever names it has.
 
+    A program that a league starts itself finds its address and token in the environment's ARENA_ADDRESS and
+    ARENA_TOKEN. That address is on loopback, and has no TLS.
+
     Every call needs the metadata `authorization: Bearer TOKEN`, and can end with:
     UNAUTHENTICATED     the token is missing or unknown, or has been withdrawn
     RESOURCE_EXHAUSTED  too many calls or messages: wait a second, and try again
     UNAVAILABLE         the connection is lost or the server has stopped: try again
 
-    Keepalive pings are welcome every 5 s or more. A connection without a call is closed after 10 s. Every call's first
+    Keepalive pings should be at least 5 s apart. A connection without a call is closed after 10 s, and gRPC then opens
+    another when it needs one. Every call's first
     message must come within 5 s. gRPC's own compression is not accepted, here or in the other services.
     """
 
@@ -58,12 +62,16 @@ class LobbyServiceServicer(object):
     self-signed one for which the organizer hands out a *pin*: "sha256:" and then the SHA-256 of the certificate's DER
     bytes, in lower-case hexadecimal. With a pin, trust that certificate alone, whatever names it has.
 
+    A program that a league starts itself finds its address and token in the environment's ARENA_ADDRESS and
+    ARENA_TOKEN. That address is on loopback, and has no TLS.
+
     Every call needs the metadata `authorization: Bearer TOKEN`, and can end with:
     UNAUTHENTICATED     the token is missing or unknown, or has been withdrawn
     RESOURCE_EXHAUSTED  too many calls or messages: wait a second, and try again
     UNAVAILABLE         the connection is lost or the server has stopped: try again
 
-    Keepalive pings are welcome every 5 s or more. A connection without a call is closed after 10 s. Every call's first
+    Keepalive pings should be at least 5 s apart. A connection without a call is closed after 10 s, and gRPC then opens
+    another when it needs one. Every call's first
     message must come within 5 s. gRPC's own compression is not accepted, here or in the other services.
     """
 
@@ -87,12 +95,12 @@ class LobbyServiceServicer(object):
     def Join(self, request_iterator, context):
         """Send Hello and keep the stream open: the entrant is online for as long as it is. The server answers with Welcome,
         then any number of Assignments and Notices, and last Goodbye. An assignment that is not played is a forfeit. After
-        joining again, the assignments of unfinished matches are sent again.
+        joining again, the assignments of unfinished matches are sent again, with the same tickets.
 
         Statuses:
         INVALID_ARGUMENT     the first message is not a valid Hello, or did not come within 5 s
         FAILED_PRECONDITION  the league does not take this version now; the details say why
-        ABORTED              the same entrant has joined again on another stream
+        ABORTED              the same entrant has joined again on another stream, which gets its matches
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -148,12 +156,16 @@ class LobbyService(object):
     self-signed one for which the organizer hands out a *pin*: "sha256:" and then the SHA-256 of the certificate's DER
     bytes, in lower-case hexadecimal. With a pin, trust that certificate alone, whatever names it has.
 
+    A program that a league starts itself finds its address and token in the environment's ARENA_ADDRESS and
+    ARENA_TOKEN. That address is on loopback, and has no TLS.
+
     Every call needs the metadata `authorization: Bearer TOKEN`, and can end with:
     UNAUTHENTICATED     the token is missing or unknown, or has been withdrawn
     RESOURCE_EXHAUSTED  too many calls or messages: wait a second, and try again
     UNAVAILABLE         the connection is lost or the server has stopped: try again
 
-    Keepalive pings are welcome every 5 s or more. A connection without a call is closed after 10 s. Every call's first
+    Keepalive pings should be at least 5 s apart. A connection without a call is closed after 10 s, and gRPC then opens
+    another when it needs one. Every call's first
     message must come within 5 s. gRPC's own compression is not accepted, here or in the other services.
     """
 

@@ -22,7 +22,7 @@ from arena.report.standings import Row, Standings
 from arena.scenarios import load_scenario
 from arena.v1 import query_pb2
 from arena.v1.query_pb2_grpc import QueryServiceStub
-from tests.support.relay import Relay
+from benchmarks.relay import Relay
 from tests.support.server import SmallLeague, bearer, until
 
 pytestmark = [pytest.mark.anyio, pytest.mark.usefixtures("one_loop")]

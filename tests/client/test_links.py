@@ -16,10 +16,10 @@ from arena.client import link
 from arena.match.local import play_local
 from arena.scenarios import load_scenario
 from arena.wire.channels import keepalive
+from benchmarks.relay import Relay
 from tests.support.agents import hover
 from tests.support.commands import ROOT
 from tests.support.matches import make_terms
-from tests.support.relay import Relay
 from tests.support.server import SmallLeague, open_table, until
 
 pytestmark = [pytest.mark.anyio, pytest.mark.usefixtures("one_loop")]

@@ -15,20 +15,9 @@ import arena
 from arena.league.database import FILE_NAME
 from arena.league.log import Pairing
 from arena.league.store import Identity, Store
-from arena.match.result import MatchResult
-from arena.outcome import DRAW, NEITHER, outcome_dtype
 from arena.report.terminal import render
-from arena.scenarios import load_scenario
 from tests.support.leagues import rows
-
-SCENARIO = load_scenario("volleyball")
-
-
-def result(first=0, second=0, draws=0, neither=0):
-    outcomes = np.zeros(first + second + draws + neither, outcome_dtype(len(SCENARIO.metrics)))
-    outcomes["winner"] = np.repeat([0, 1, DRAW, NEITHER], [first, second, draws, neither])
-    outcomes["ending"][outcomes["winner"] == NEITHER] = SCENARIO.endings.index("crash")
-    return MatchResult(SCENARIO, (), outcomes, (None, None), 1.0, "digest")
+from tests.support.results import result
 
 
 @pytest.fixture

@@ -15,9 +15,9 @@ from arena.match.clock import TimeControl
 from arena.match.local import play_local
 from arena.server import Server
 from arena.v1 import match_pb2
+from benchmarks.relay import Relay
 from tests.support.agents import hover
 from tests.support.matches import make_terms
-from tests.support.relay import Relay
 from tests.support.server import HandClient, channel_to, open_table, status
 
 pytestmark = [pytest.mark.anyio, pytest.mark.usefixtures("one_loop")]

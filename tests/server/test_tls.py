@@ -14,8 +14,8 @@ from arena import ArenaError, client
 from arena.client.trust import Trust
 from arena.server import Server
 from arena.server.tls import own_certificate, read_certificate
+from benchmarks.relay import Relay
 from tests.support.agents import hover
-from tests.support.relay import Relay
 from tests.support.server import SmallLeague
 
 pytestmark = [pytest.mark.anyio, pytest.mark.usefixtures("one_loop")]

@@ -146,7 +146,7 @@ class SmallLeague:
         terms, number = self.terms(*names), next(self._numbers)
         async with self.server.table(terms, [self.clock] * 2) as table, AsyncExitStack() as seats:
             for seat, entrant in enumerate(terms.entrants):
-                seats.enter_context(self.lobby.assigned(entrant, number, table, seat))
+                seats.enter_context(self.lobby.assigned(entrant, number, table.tickets[seat]))
             yield table
 
     async def play(self, *names):

@@ -74,7 +74,7 @@ class Gauntlet(_Fixed):
 
     def remaining(self, situation: Situation) -> int | None:
         if self.until:
-            return 0 if situation.attendance.now >= self.until else None
+            return 0 if self.has_expired(situation.attendance.now) else None
         return super().remaining(situation)
 
     def awaited(self, situation: Situation) -> set[int]:

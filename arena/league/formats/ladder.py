@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 from pydantic import Field
@@ -14,6 +15,7 @@ from arena.rating import Admission, Ratings, rate
 from arena.rating.arrays import Floats, Mask
 
 WINDOW = 4  # pairings for each entrant online, in which an equal share is 8 matches
+HOUSE_MEETINGS = 10  # of two of the organizer's own entrants, in an open ladder
 _LEAST_CAP = 2  # times an equal share
 
 
@@ -31,16 +33,18 @@ class Ladder(Nash):
         return self.matches is None and self.until is None
 
     def remaining(self, situation: Situation) -> int | None:
-        return 0 if self.until and situation.attendance.now >= self.until else super().remaining(situation)
+        return 0 if self.has_expired(situation.attendance.now) else super().remaining(situation)
 
     def choose(self, situation: Situation, rng: np.random.Generator) -> Choice | None:
         pool, online = situation.pool, situation.active & situation.mask(situation.attendance.online)
         window = situation.recent[: WINDOW * int(online.sum())]
-        turns = np.bincount(np.array(window, np.intp).ravel(), minlength=len(online))
-        available = online & situation.available
+        turns = np.bincount(np.array(window, np.intp).ravel(), minlength=len(online))[pool.ids]
+        available = (online & situation.available)[pool.ids]
         within_share = available & (turns < WINDOW * max(self.max_share * online.sum(), 2 * _LEAST_CAP))
-        available = (within_share if within_share.sum() > 1 else available)[pool.ids]
-        if available.sum() < 2:
+        allowed = self._worth_playing(situation)
+        if allowed[np.ix_(within_share, within_share)].any():
+            available = within_share
+        elif not allowed[np.ix_(available, available)].any():
             return None
 
         # One that is absent counts again as soon as it is back, so that newcomers are placed against it.
@@ -51,11 +55,12 @@ class Ladder(Nash):
             if choice := self._place_newcomer(situation, ratings, admission, available, rng):
                 return choice
             ratings = replace(ratings, provisional=ratings.nash_weights == 0)  # all should meet a new champion in time
-        if len(window) == WINDOW * online.sum() and (overlooked := available & (turns[pool.ids] == 0)).any():
-            first = rng.choice(np.flatnonzero(overlooked))
-            chances = (ratings.nash_weights + 1e-9) * available * (np.arange(len(available)) != first)
+        overlooked = np.flatnonzero(available & (turns == 0) & allowed[:, available].any(axis=1))
+        if len(overlooked) and len(window) == WINDOW * online.sum():
+            first = rng.choice(overlooked)
+            chances = (ratings.nash_weights + 1e-9) * available * allowed[first]
             return Choice(pool.pair(first, rng.choice(len(chances), p=chances / chances.sum())), "its turn")
-        return self.place_or_sample(situation, ratings, available, rng)
+        return self.place_or_sample(situation, ratings, available, rng, allowed)
 
     def fill(self, situation: Situation, rng: np.random.Generator) -> Choice | None:
         """Whoever has waited longest meets the idle entrant that it has met least."""
@@ -79,6 +84,16 @@ class Ladder(Nash):
         opponents = np.array([len(set(teams[row > 0].tolist())) for row in meetings])
         needed = np.minimum(self.min_opponents, present.sum() - present)
         return Admission(opponents >= np.maximum(needed, 1), np.array([each.joined for each in entrants]))
+
+    def _worth_playing(self, situation: Situation) -> Mask:
+        """By pair of the pool. With no budget to stop them, the house would play itself for weeks at full speed."""
+        pool = situation.pool
+        allowed = ~np.eye(len(pool.ids), dtype=np.bool_)
+        if self.matches is None and any(each.outsider and not each.retired for each in pool.entrants):
+            own = [place for place, each in enumerate(pool.entrants) if not (each.outsider or each.retired)]
+            for first, second in permutations(own, 2):
+                allowed[first, second] = situation.league_meetings[pool.pair(first, second)] < HOUSE_MEETINGS
+        return allowed
 
     def _place_newcomer(
         self, situation: Situation, ratings: Ratings, admission: Admission, available: Mask, rng: np.random.Generator

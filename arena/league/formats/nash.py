@@ -30,9 +30,14 @@ class Nash(Stage):
         return self.place_or_sample(situation, ratings, (situation.active & situation.available)[pool.ids], rng)
 
     def place_or_sample(
-        self, situation: Situation, ratings: Ratings, available: Mask, rng: np.random.Generator
+        self,
+        situation: Situation,
+        ratings: Ratings,
+        available: Mask,
+        rng: np.random.Generator,
+        allowed: Mask | bool = True,
     ) -> Choice:
-        """`ratings` and `available` run over the situation's pool."""
+        """`ratings`, `available` and the pairs that are `allowed` to be sampled run over the situation's pool."""
         pool, owed, remaining = situation.pool, self.owed(situation, ratings, available), self.remaining(situation)
         if rng.random() >= _PLACEMENT_SHARE and (remaining is None or remaining > 2 * len(owed)):
             # While the support is unsettled, placing everyone against each new member would be a round robin.
@@ -41,7 +46,7 @@ class Nash(Stage):
             owed = [places for places in owed if not can_wait[list(places)].any()]
         if owed:
             return Choice(pool.pair(*owed[0]), "placement")
-        first, second, probability = sample_pair(pool.points, available, rng)
+        first, second, probability = sample_pair(pool.points, available, rng, allowed)
         return Choice(pool.pair(first, second), f"sampled with probability {probability:.3g}")
 
     @staticmethod

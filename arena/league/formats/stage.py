@@ -56,6 +56,14 @@ class Stage(Settings):
         return False
 
     @property
+    def deadline(self) -> datetime | None:
+        """After which no match of it starts."""
+        return getattr(self, "until", None)
+
+    def has_expired(self, now: datetime) -> bool:
+        return self.deadline is not None and now >= self.deadline
+
+    @property
     def needs_draw(self) -> bool:
         """Whether its entrants are fixed when it begins."""
         return self.top is not None
