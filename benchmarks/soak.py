@@ -93,9 +93,8 @@ def main() -> None:
     print_table(["Minute", "Matches in play", "Server, MB", "Matches", "Game-ticks", "Refusals"], rows)
     latency = statistics.median(report.mean_latency_seconds for report in run.reports)
     print(f"Games forfeited: {run.forfeits}. The fewest matches of any entrant: {run.fewest_matches}.")
-    print(
-        f"Median latency {1000 * latency:.0f} ms. Lowest bank {min(report.bank_seconds for report in run.reports):.1f} s."
-    )
+    bank = min(report.bank_seconds for report in run.reports)
+    print(f"Median latency {1000 * latency:.0f} ms. Lowest bank {bank:.1f} s.")
 
 
 if __name__ == "__main__":
