@@ -62,13 +62,15 @@ def turns(log):
 def test_nobody_waits_long_and_one_slow_entrant_holds_up_no_round():
     league = Simulation(24, slow=[23], wait_seconds=60)
     log = league.run(300)
-    assert sum(end < 3600 for end, _ in log) > 200
+    assert league.now < 3600
+    assert sum(pairing.reason.startswith("sampled") for _, pairing in log) > 20
     met = Counter(tuple(sorted(pairing.seats)) for _, pairing in log if pairing.reason == "kept waiting")
     assert max(met.values()) <= 3
-    for entrant in range(8, 23):
-        ends = [0, *(end for end, pairing in log if entrant in pairing.seats)]
-        assert np.median(np.diff(ends)) < 240
-        assert len(ends) > 12
+    held_up = next(pairing.seats for pairing in league.queue.playing if 23 in pairing.seats)
+    for entrant in set(range(24)) - set(held_up):
+        waits = np.diff([0, *(end for end, pairing in log if entrant in pairing.seats), league.now])
+        assert np.median(waits) < 240
+        assert waits.max() < 600
 
 
 def test_with_no_wait_nearly_everyone_is_playing():
