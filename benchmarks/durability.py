@@ -84,7 +84,10 @@ def kill_connected(folder: Path, kills: int, rng: random.Random) -> tuple[int, i
     with competitors(invitations, "house:rookie", 1, folder / "stop") as players:
         for _ in range(kills):
             assert kill_at_random(file, rng, "--tls")
-    reports, records = players[0].result(), {each.number: each for each in admin.matches(file)}
+        with LeagueProcess(file, "--tls"):  # without it they would wait out their banks before leaving
+            (folder / "stop").touch()
+            reports = players[0].result()
+    records = {each.number: each for each in admin.matches(file)}
     for report in reports:
         record = records[report.match]
         opponent = [each.name for each in record.entrants].index(report.opponent)

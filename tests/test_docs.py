@@ -16,6 +16,11 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 RUNNERS = {"python": [sys.executable, "-c"], "sh": ["sh", "-ec"]}
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text().lower(), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_pages_examples_run_and_its_links_lead_somewhere(page, tmp_path):
     text = page.read_text()
@@ -32,9 +37,9 @@ def test_a_pages_examples_run_and_its_links_lead_somewhere(page, tmp_path):
             )
             assert run.returncode == 0, run.stderr
             assert "Traceback" not in run.stderr
-    for path, anchor in re.findall(r"\]\(([^):#]+)(?:#([^)]+))?\)", text):
+    for path, anchor in re.findall(r"\]\(([^):#]*)(?:#([^)]+))?\)", text):
         assert (page.parent / path).exists()
-        assert not anchor or f"#-{anchor}\n" in (page.parent / path).read_text().lower().replace(" ", "-")
+        assert not anchor or anchor in anchors(page.parent / path if path else page)
 
 
 @pytest.mark.parametrize("name", BUILT_IN)

@@ -36,14 +36,17 @@ def test_a_forfeit_is_a_result_and_its_author_sees_the_traceback(host):
 def test_a_league_can_be_run_read_and_verified(tmp_path):
     write_league(tmp_path, {"[b]pro": "house:pro", "idle": "house:idle"})
     run = arena_cli("run", "league.toml", cwd=tmp_path)
-    assert (run.returncode, run.stderr.splitlines()[-1]) == (0, "Matches: 1 of 1")
+    assert run.returncode == 0
+    assert run.stderr.endswith(" Matches: 1 of 1\n")
     assert all(text in run.stdout for text in ("[b]pro", "OpenSkill", "Win rate of row", "runs/league/replays"))
 
     folder = tmp_path / "runs" / "league"
     as_json, as_csv = (arena_cli("standings", folder, form).stdout for form in ("--json", "--csv"))
     best = json.loads(as_json)[0]
     assert (best["rank"], best["entrant"], best["win_rate"], best["nash_weight"]) == (1, "[b]pro", 1, 1)
-    assert next(csv.DictReader(io.StringIO(as_csv))) == {key: str(value) for key, value in best.items()}
+    assert next(csv.DictReader(io.StringIO(as_csv))) == {
+        key: "" if value is None else str(value) for key, value in best.items()
+    }
 
     replay = folder / "replays" / "000001.replay"
     good = arena_cli("replay", "verify", folder, replay.parent, replay)
@@ -58,7 +61,7 @@ def test_a_league_can_be_run_read_and_verified(tmp_path):
     [
         ("run typo.toml", "typo.toml: there is no key 'gmaes'. Did you mean 'games'?"),
         ("run absent.toml", "Cannot read the league file absent.toml"),
-        ("run league.toml --listen 0.0.0.0:0", "pass --plaintext"),
+        ("run league.toml --plaintext --tls", "--plaintext goes with neither"),
         ("run league.toml --out league.toml", "Cannot make the league's folder"),
         ("demo voleyball", "Did you mean 'volleyball'?"),
         ("match volleyball house:pro house:pro --set team_size", "KEY=VALUE"),

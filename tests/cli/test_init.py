@@ -1,3 +1,6 @@
+import re
+from dataclasses import replace
+
 import pytest
 from arena_tug import Tug
 from typer.testing import CliRunner
@@ -7,7 +10,7 @@ from arena.cli import app
 from arena.league.file import read_league
 from arena.match.local import play_local
 from arena.policies import AgentReference
-from arena.scenarios import load_scenario
+from arena.scenarios import BUILT_IN, load_scenario
 from arena.templates import agent_template
 from tests.support.matches import make_terms
 
@@ -57,3 +60,14 @@ def test_a_league_file_is_valid_and_serves_as_a_scenario(init, tmp_path):
     assert read_league(tmp_path / "cup" / "spring.toml").scenario.name == "racing"
     init("agent", "cup/spring.toml")
     assert (tmp_path / "team.py").read_text() == agent_template(load_scenario("racing"))
+
+
+@pytest.mark.parametrize("sport", BUILT_IN)
+def test_the_commented_keys_of_a_league_file_show_their_defaults(init, tmp_path, sport):
+    init("league", sport)
+    file = tmp_path / "league.toml"
+    written = read_league(file)
+    text, keys = re.subn(r"^# (?!replay_gigabytes)(?=\w+ = )", "", file.read_text(), flags=re.MULTILINE)
+    file.write_text(text)
+    assert keys > 10
+    assert read_league(file) == replace(written, text=text, rank_by=written.stages[0].figure)

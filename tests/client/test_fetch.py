@@ -137,6 +137,7 @@ async def test_settings_are_a_file_of_the_leagues_own_and_a_secret_track_stays_s
     clock = league.clock.model_dump()
     assert tomllib.loads(text) == {
         "scenario": "racing",
+        "rules_version": scenario.rules_version,
         "games": 8,
         "settings": scenario.public_settings,
         "clock": clock,

@@ -82,7 +82,7 @@ async def test_whoever_joins_after_the_end_hears_goodbye_and_is_not_entered(leag
     assert ((await call.read()).goodbye.reason, league.admitted) == ("Over.", [])
 
 
-async def test_an_expulsion_cuts_every_stream_and_the_new_token_gets_a_new_ticket(league):
+async def test_an_expulsion_cuts_every_stream_and_withdraws_the_ticket(league):
     await league.enter("b")
     call, thief = await league.welcomed("alpha"), HandClient(league.dial())
     async with league.seated("alpha", "b") as table:
@@ -94,10 +94,7 @@ async def test_an_expulsion_cuts_every_stream_and_the_new_token_gets_a_new_ticke
         assert ALPHA not in league.lobby.online
         refusal = StatusCode.UNAUTHENTICATED, "the token was rotated"
         assert await status(call) == await status(thief.call) == await claim_status(league, old) == refusal
-
-        await league.enter("alpha")
-        assert (await match).forfeits == (0, 0)
-    assert await claim_status(league, old) == refusal
+        match.cancel()
 
 
 async def test_an_expulsion_reaches_a_join_that_is_awaiting_hello_or_admission(league):
