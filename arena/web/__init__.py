@@ -1,0 +1,1 @@
+"""The read-only site of a league, an evaluation or a replay."""
