@@ -112,6 +112,16 @@ class Scenario(Settings):
         """The settings that agents are told. A replay has them all."""
         return self.model_dump()
 
+    @property
+    def is_fully_observed(self) -> bool:
+        """Whether a seat is told all that the poses, scenery and events show. Only then is a match shown live."""
+        return False
+
+    @property
+    def has_secret_scenery(self) -> bool:
+        """Whether even a finished game would show what a league withholds for good."""
+        return False
+
     @classmethod
     def as_told(cls, public_settings: Mapping[str, Any]) -> Self:
         """Good for the `spec` and the `house` alone. It is not checked: a default stands in for what was withheld."""

@@ -101,8 +101,8 @@ class Racing(Scenario):
     def tracks(self) -> tuple[Track, ...]:
         """Each heat draws one of these, all equally likely."""
         mixed = tracks.MIXED_RANDOM if self.level == 3 else tracks.MIXED
-        choices = self.track if isinstance(self.track, list) else [self.track]
-        return tuple(tracks.build(each) for choice in choices for each in (mixed if choice == "mixed" else [choice]))
+        choices = (each for choice in self._choices for each in (mixed if choice == "mixed" else [choice]))
+        return tuple(map(tracks.build, choices))
 
     @cached_property
     def most_gates(self) -> int:
@@ -157,6 +157,22 @@ class Racing(Scenario):
     @property
     def public_settings(self) -> dict[str, Any]:
         return self.model_dump(exclude={"track"} if self.camera else None)
+
+    @property
+    def is_fully_observed(self) -> bool:
+        """A pilot must see its rival, and know every gate from the start: by the settings, or by looking ahead."""
+        is_one_layout = len(set(self.tracks)) == 1 and not any(self.tracks[0].spread)
+        knows_gates = self.level < 2 and (is_one_layout or self.gates_ahead >= self.most_gates)
+        return self.contact and not self.camera and knows_gates
+
+    @property
+    def has_secret_scenery(self) -> bool:
+        """Anyone can look up a built-in track."""
+        return self.camera and any(isinstance(choice, dict) for choice in self._choices)
+
+    @property
+    def _choices(self) -> list[Choice]:
+        return self.track if isinstance(self.track, list) else [self.track]
 
     # Imported on use: reading a league file should not have to load the compiler.
 

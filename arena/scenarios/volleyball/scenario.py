@@ -139,6 +139,10 @@ class Volleyball(Scenario):
             PoseField("attitude", (2, self.team_size, 4), POSE_STEP),
         )
 
+    @property
+    def is_fully_observed(self) -> bool:
+        return True
+
     # Imported on use: reading a league file should not have to load the compiler.
 
     def games(self, capacity: int) -> "Games":
