@@ -42,6 +42,7 @@ class Replay:
         self.entrants = tuple(Entrant(each.name, each.version) for each in header.entrants)
         self.games = header.games
         self.event_kinds = tuple(header.event_kinds)
+        self.pose_steps = {each.name: each.step for each in header.poses}  # each pose is a multiple of its step
         self._poses = [PoseField(each.name, tuple(each.shape), each.step) for each in header.poses]
         self._scenery = decode_fields(header.scenery)
         self.settings = read_settings(path, header)
