@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from arena.errors import ArenaError
 from arena.outcome import ACTION_SCALE, DRAW, EVENT, Entrant, Events
+from arena.replay.container import ReplayError
 from arena.replay.header import read_header, read_settings
 from arena.replay.records import Chunk, WaveEnd, WaveStart, read_body
 from arena.scenarios.scenario import PoseField, unpack
@@ -34,7 +35,7 @@ class Replay:
     """A replay file's header. Games are read from the file when asked for."""
 
     def __init__(self, path: Path) -> None:
-        self._header = header = read_header(path)
+        self.header = header = read_header(path)
         self.path = path
         self.scenario = header.scenario.name
         self.rules_version = header.scenario.rules_version
@@ -56,6 +57,18 @@ class Replay:
     def __iter__(self) -> Iterator[RecordedGame]:
         """Every game in the order of their ids, with one wave in memory at a time."""
         return self._read(range(self.games))
+
+    def unpack_poses(self, rows: NDArray[np.int16]) -> dict[str, NDArray[np.float32]]:
+        return unpack(self._poses, rows)
+
+    def unpack_scenery(self, row: NDArray[np.float32]) -> dict[str, NDArray[np.float32]]:
+        return {name: values[0] for name, values in unpack(self._scenery, row[None]).items()}
+
+    def name_result(self, winner: int, ending: int) -> tuple[int | None, str]:
+        """A stored winner and ending as a RecordedGame has them."""
+        if winner < 0 or not 0 <= ending < len(self.header.endings):
+            raise ReplayError(self.path, "a result is of no known kind")
+        return int(winner) if winner < DRAW else None, self.header.endings[ending]
 
     def _read(self, wanted: range) -> Iterator[RecordedGame]:
         def among(games: NDArray[np.integer]) -> NDArray[np.bool_]:
@@ -92,16 +105,17 @@ class Replay:
         poses: NDArray[np.int16],
         events: Events,
     ) -> RecordedGame:
+        winner, ending = self.name_result(outcome["winner"], outcome["ending"])
         return RecordedGame(
             seed=int(start.seeds[place]),
             side=int(outcome["side"]),
-            winner=int(outcome["winner"]) if outcome["winner"] < DRAW else None,
-            ending=self._header.endings[outcome["ending"]],
+            winner=winner,
+            ending=ending,
             actions=actions * np.float32(1 / ACTION_SCALE),
-            poses=unpack(self._poses, np.concatenate([start.poses[place, None], poses])),
-            scenery={name: values[0] for name, values in unpack(self._scenery, start.scenery[place, None]).items()},
+            poses=self.unpack_poses(np.concatenate([start.poses[place, None], poses])),
+            scenery=self.unpack_scenery(start.scenery[place]),
             events=events,
-            metrics=tuple(dict(zip(self._header.metrics, seat, strict=True)) for seat in outcome["metrics"].tolist()),
+            metrics=tuple(dict(zip(self.header.metrics, seat, strict=True)) for seat in outcome["metrics"].tolist()),
         )
 
 

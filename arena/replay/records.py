@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from math import prod
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,7 @@ from arena.replay.limits import MAX_RECORD_BYTES
 from arena.replay.series import Series
 from arena.scenarios.wave import MAX_WAVE_GAMES
 from arena.v1 import replay_pb2
-from arena.v1.replay_pb2 import ReplayFooter, ReplayHeader
+from arena.v1.replay_pb2 import ReplayFooter, ReplayHeader, ReplayRecord
 
 _FOLLOWERS = {
     "header": ("wave_start",),
@@ -50,34 +50,53 @@ class WaveEnd(NamedTuple):
     outcomes: Outcomes
 
 
-def read_body(path: Path, *, chunks: bool = True) -> Iterator[WaveStart | Chunk | WaveEnd | ReplayFooter]:
+Part: TypeAlias = WaveStart | Chunk | WaveEnd | ReplayFooter
+
+
+def read_body(path: Path, *, chunks: bool = True) -> Iterator[Part]:
     """All that follows the header. Without `chunks`, they are passed over undecoded."""
-    header, records = read_header(path), read_records(path)
+    decoder, records = BodyDecoder(path, read_header(path), chunks=chunks), read_records(path)
     next(records)
-    previous, games = "header", 0
+    part = None
     for record in records:
-        kind = record.WhichOneof("payload") or "nameless"
-        if kind not in _FOLLOWERS[previous]:
-            raise ReplayError(path, f"a {kind} record cannot follow a {previous} record")
-        previous = kind
-        try:
-            if kind == "wave_start":
-                _expect(record.wave_start.first_game == games, f"it should start at game {games}")
-                wave = _WaveDecoder(header, record.wave_start)
-                games = wave.games.stop
-                _expect(games <= header.games, f"it goes beyond the match's {header.games} games")
-                yield wave.start
-            elif kind == "wave_end":
-                yield WaveEnd(wave.games.start, _outcomes(record.wave_end, header, wave.games))
-            elif kind == "footer":
-                _expect(games == header.games, f"it comes after {games} of {header.games} games")
-                yield record.footer
-            elif chunks:
-                yield wave.chunk(record.chunk)
-        except ValueError as error:
-            raise ReplayError(path, f"a {kind} record is malformed: {error}") from None
-    if previous != "footer":
+        if (part := decoder.decode(record)) is not None:
+            yield part
+    if not isinstance(part, ReplayFooter):
         raise ReplayError(path, "the file is cut short: it has no footer")
+
+
+class BodyDecoder:
+    """Give it each record that follows the header, in turn. It raises ReplayError."""
+
+    def __init__(self, path: Path, header: ReplayHeader, *, chunks: bool = True) -> None:
+        self._path, self._header, self._chunks = path, header, chunks
+        self._previous, self._games = "header", 0
+
+    def decode(self, record: ReplayRecord) -> Part | None:
+        """None for a chunk that is passed over."""
+        kind = record.WhichOneof("payload") or "nameless"
+        if kind not in _FOLLOWERS[self._previous]:
+            raise ReplayError(self._path, f"a {kind} record cannot follow a {self._previous} record")
+        self._previous = kind
+        try:
+            return self._decode(kind, record)
+        except ValueError as error:
+            raise ReplayError(self._path, f"a {kind} record is malformed: {error}") from None
+
+    def _decode(self, kind: str, record: ReplayRecord) -> Part | None:
+        header = self._header
+        if kind == "wave_start":
+            _expect(record.wave_start.first_game == self._games, f"it should start at game {self._games}")
+            self._wave = _WaveDecoder(header, record.wave_start)
+            self._games = self._wave.games.stop
+            _expect(self._games <= header.games, f"it goes beyond the match's {header.games} games")
+            return self._wave.start
+        if kind == "wave_end":
+            return WaveEnd(self._wave.games.start, _outcomes(record.wave_end, header, self._wave.games))
+        if kind == "footer":
+            _expect(self._games == header.games, f"it comes after {self._games} of {header.games} games")
+            return record.footer
+        return self._wave.chunk(record.chunk) if self._chunks else None
 
 
 class _WaveDecoder:

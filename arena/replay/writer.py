@@ -18,6 +18,7 @@ from arena.v1.replay_pb2 import ReplayRecord
 
 DRAFT_SUFFIX = ".draft"
 _CHUNK_BYTES = 2**17  # before compression: small enough to stay in the processor's cache
+_CHUNK_TICKS = 50  # at most, for those who watch the draft. By a clock, replays would differ between hosts.
 _SYNC_BYTES = 2 * 2**20  # as the match goes, so that `finish` has little left to wait for
 _MAX_WAITING = 64  # records; beyond that the match waits for the disk
 
@@ -67,7 +68,7 @@ class ReplayWriter:
 
     def send_off(self, at_least: int = _CHUNK_BYTES) -> None:
         """Call just before each step. The agents are idle and the interpreter is free, so the thread gets on best."""
-        if self._frame_bytes >= at_least:
+        if self._frame_bytes >= at_least or len(self._frames) >= _CHUNK_TICKS:
             self._write(partial(self._encoder.chunk, self._frames))
             self._frames, self._frame_bytes = [], 0
 
@@ -96,11 +97,11 @@ class ReplayWriter:
 
     def _append(self, record: ReplayRecord) -> None:
         self._unsynced += self._file.write(pack(record))
+        self._file.flush()
         if self._unsynced > _SYNC_BYTES:
             self._sync()
 
     def _sync(self) -> None:
-        self._file.flush()
         os.fsync(self._file.fileno())
         self._unsynced = 0
 
