@@ -23,6 +23,9 @@ if TYPE_CHECKING:
     from arena.spec import MatchInfo as MatchInfo
     from arena.spec import Observation as Observation
     from arena.spec import Spec as Spec
+    from arena.study.animation import export_gif as export_gif
+    from arena.study.rerun import rerun as rerun
+    from arena.study.trajectories import export_trajectories as export_trajectories
 
 _HOMES = {
     "ArenaError": "arena.errors",
@@ -34,10 +37,13 @@ _HOMES = {
     "connect": "arena.client",
     "evaluate": "arena.evaluation.population",
     "evaluate_tasks": "arena.evaluation.tasks",
+    "export_gif": "arena.study.animation",
+    "export_trajectories": "arena.study.trajectories",
     "gate": "arena.evaluation.gate",
     "play_match": "arena.runner.match",
     "rate": "arena.evaluation.files",
     "read_replay": "arena.replay.reader",
+    "rerun": "arena.study.rerun",
     "run_league": "arena.runner.league",
     "standings": "arena.league.standings",
     "verify_replay": "arena.replay.verify",
