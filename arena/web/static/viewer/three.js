@@ -1,0 +1,1 @@
+export * from "../vendor/three/three.module.min.js";
