@@ -3,9 +3,10 @@
 import asyncio
 import signal
 import threading
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import AsyncGenerator, Callable, Coroutine, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any, TypeVar
 
 from arena.player import preserved_randomness
@@ -28,17 +29,45 @@ def run_blocking(work: Coroutine[Any, Any, Value], interrupted: Callable[[], Non
             return loop.run_until_complete(task)
 
     with _first_interrupt(loop, interrupted):
-        if not _loop_is_running():
-            return run()
-        with ThreadPoolExecutor(1, "arena") as thread:
-            outcome = thread.submit(run)
-            try:
-                while not wait([outcome], timeout=0.1).done:  # a wait with no timeout may not hear Ctrl-C
-                    pass
-            except KeyboardInterrupt:
-                loop.call_soon_threadsafe(task.cancel)
-                raise
-            return outcome.result()
+        return _outside_any_loop(run, task)
+
+
+def iterate_blocking(values: AsyncGenerator[Value, None]) -> Generator[Value, None, None]:
+    """Their loop runs only while one is being waited for, so nothing is read ahead. None ends them."""
+    runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
+    loop = runner.get_loop()
+
+    async def advance() -> Value | None:
+        return await anext(values, None)
+
+    def close() -> None:
+        with runner:
+            task.cancel()
+            loop.run_until_complete(asyncio.gather(task, return_exceptions=True))
+            loop.run_until_complete(values.aclose())
+
+    task = loop.create_task(advance())
+    try:
+        while (value := _outside_any_loop(partial(loop.run_until_complete, task), task)) is not None:
+            yield value
+            task = loop.create_task(advance())
+    finally:
+        _outside_any_loop(close, task)
+
+
+def _outside_any_loop(run: Callable[[], Value], task: asyncio.Task[Any]) -> Value:
+    """`run` runs the task's loop."""
+    if not _loop_is_running():
+        return run()
+    with ThreadPoolExecutor(1, "arena") as thread:
+        outcome = thread.submit(run)
+        try:
+            while not wait([outcome], timeout=0.1).done:  # a wait with no timeout may not hear Ctrl-C
+                pass
+        except KeyboardInterrupt:
+            task.get_loop().call_soon_threadsafe(task.cancel)
+            raise
+        return outcome.result()
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import logging
 import os
 from bisect import bisect_right
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -38,7 +38,7 @@ def fetch_standings(address: str, **credentials: Unpack[Credentials]) -> list[di
     async def fetch(link: Link) -> list[dict[str, Any]]:
         method = QueryServiceStub(link.channel).GetStandings
         response = await link.ask(lambda: link.call(method, query_pb2.GetStandingsRequest()))
-        return list(map(_as_values, response.rows))
+        return list(map(as_values, response.rows))
 
     return _over_link(address, credentials, fetch)
 
@@ -49,7 +49,18 @@ def fetch_matches(
     """Finished matches with a number above `after`, in order, with the fields of query.proto's MatchRecord."""
 
     async def fetch(link: Link) -> list[dict[str, Any]]:
-        return [_as_values(record) async for record in _records(link, entrant, after, None)]
+        return [as_values(record) async for record in _records(link, entrant, after, None)]
+
+    return _over_link(address, credentials, fetch)
+
+
+def fetch_live(address: str, **credentials: Unpack[Credentials]) -> list[dict[str, Any]]:
+    """The matches in play, in order, with the fields of query.proto's LiveMatch."""
+
+    async def fetch(link: Link) -> list[dict[str, Any]]:
+        method = QueryServiceStub(link.channel).ListLiveMatches
+        response = await link.ask(lambda: link.call(method, query_pb2.ListLiveMatchesRequest()))
+        return list(map(as_values, response.matches))
 
     return _over_link(address, credentials, fetch)
 
@@ -140,12 +151,14 @@ async def _save(link: Link, number: int, file: Path) -> bool:
     return True
 
 
-def _as_values(message: Message) -> dict[str, Any]:
+def as_values(message: Message) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for field in message.DESCRIPTOR.fields:
         value = getattr(message, field.name)
         if field.message_type:
-            values[field.name] = list(map(_as_values, value))
+            values[field.name] = list(map(as_values, value))
+        elif not isinstance(value, str | bytes) and isinstance(value, Sequence):
+            values[field.name] = list(value)
         elif field.has_presence and not message.HasField(field.name):
             values[field.name] = None
         else:

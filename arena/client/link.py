@@ -105,8 +105,9 @@ class Link:
 
 
 @asynccontextmanager
-async def dial(access: Access, patience: Patience, *, bulk: bool = False) -> AsyncIterator[Link]:
-    async with await _open_channel(access, patience, (*CLIENT_OPTIONS, *(_LENIENT if bulk else _ALERT))) as channel:
+async def dial(access: Access, patience: Patience, *, bulk: bool = False, options: Options = ()) -> AsyncIterator[Link]:
+    options = *CLIENT_OPTIONS, *(_LENIENT if bulk else _ALERT), *options
+    async with await _open_channel(access, patience, options) as channel:
         yield Link(access, channel, patience)
 
 

@@ -13,6 +13,7 @@ from grpc import StatusCode
 from arena.errors import ArenaError
 from arena.league.file import League
 from arena.league.formats import RoundRobin
+from arena.league.live import Broadcasts
 from arena.league.log import LoggedMatch, MatchRecord
 from arena.league.store import Store
 from arena.league.teams import Teams, token_hash
@@ -38,6 +39,7 @@ class LeagueOffice:
 
     def __init__(self, league: League, store: Store, roll: Roll, pool: Pool, commands: Mapping[str, Command]) -> None:
         self._league, self._store, self._roll, self._pool, self._commands = league, store, roll, pool, commands
+        self.broadcasts = Broadcasts(store.folder.absolute())
         self._command_tokens = {token_hash(command.token): name for name, command in commands.items()}
         self._admitting = asyncio.Lock()
         self._standings: asyncio.Task[Standings] | None = None

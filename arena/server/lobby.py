@@ -16,6 +16,7 @@ from arena.scenarios import Scenario
 from arena.server.accounts import Account, Accounts
 from arena.server.call import Call
 from arena.server.desk import Desk
+from arena.server.gallery import Gallery
 from arena.server.listener import Services
 from arena.server.office import Office, RefusalError
 from arena.server.queries import Queries
@@ -66,9 +67,10 @@ class Lobby:
         self.tickets = Tickets(matches_at_once)
         self.desk = desk = Desk(league, scenario, games, clock, office, self._accounts, self.tickets)
         queries = Queries(office, self._accounts, desk.description.withheld_settings)
+        gallery = Gallery(office, scenario, queries)
         self.services: Services = {
             LOBBY_SERVICE: {"Join": self._join, **desk.methods},
-            QUERY_SERVICE: queries.methods,
+            QUERY_SERVICE: {**queries.methods, **gallery.methods},
         }
         self._visits: dict[str, _Visit] = {}
         self._online: dict[Entrant, int] = {}

@@ -6,6 +6,7 @@ from typing import Protocol
 import grpc
 
 from arena.errors import ArenaError
+from arena.league.live import Broadcasts
 from arena.league.log import MatchRecord
 from arena.outcome import Entrant
 from arena.report.standings import Standings
@@ -21,6 +22,8 @@ class RefusalError(ArenaError):
 
 class Office(Protocol):
     """Called on the server's event loop. Whatever is awaited may raise RefusalError."""
+
+    broadcasts: Broadcasts  # blocks, and so is used on a thread
 
     def authenticate(self, token: str) -> str | None:
         """The name of the token's owner. It is quick, and touches no disk."""

@@ -34,14 +34,14 @@ class Queries:
         }
 
     @contextmanager
-    def _attending(self, call: Call, kind: str = "queries", limit: int = _OPEN_QUERIES) -> Iterator[Account]:
+    def attending(self, call: Call, kind: str = "queries", limit: int = _OPEN_QUERIES) -> Iterator[Account]:
         _, account = self._accounts.caller(call)
         account.query_allowance.spend()
         with account.holding(call, kind, limit):
             yield account
 
     async def _get_standings(self, call: Call) -> None:
-        with self._attending(call):
+        with self.attending(call):
             await call.opening(query_pb2.GetStandingsRequest)
             table = await self._office.standings()
             rows = map(_encode_row, table.rows)
@@ -49,7 +49,7 @@ class Queries:
             await call.write(response.SerializeToString())
 
     async def _list_matches(self, call: Call) -> None:
-        with self._attending(call) as account:
+        with self.attending(call) as account:
             request = await call.opening(query_pb2.ListMatchesRequest)
             limit = min(request.limit or MAX_PAGE, MAX_PAGE)
             account.query_allowance.spend(limit // _MATCHES_PER_REQUEST)
@@ -57,7 +57,7 @@ class Queries:
             await call.write(query_pb2.ListMatchesResponse(matches=map(_encode_record, records)).SerializeToString())
 
     async def _download_replay(self, call: Call) -> None:
-        with self._attending(call, "downloads", _OPEN_DOWNLOADS):
+        with self.attending(call, "downloads", _OPEN_DOWNLOADS):
             request = await call.opening(query_pb2.DownloadReplayRequest)
             if self._withheld:
                 reason = f"a replay would show what this league withholds: {', '.join(self._withheld)}"

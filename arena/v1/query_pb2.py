@@ -12,33 +12,56 @@ from google.protobuf.internal import builder as _builder
 _sym_db = _symbol_database.Default()
 
 
+from arena.v1 import scenario_pb2 as arena_dot_v1_dot_scenario__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14\x61rena/v1/query.proto\x12\x08\x61rena.v1\"\x15\n\x13GetStandingsRequest\"Y\n\x14GetStandingsResponse\x12\x0e\n\x06league\x18\x01 \x01(\t\x12\x0f\n\x07matches\x18\x02 \x01(\x04\x12 \n\x04rows\x18\x03 \x03(\x0b\x32\x12.arena.v1.Standing\"\xb3\x05\n\x08Standing\x12\x11\n\x04rank\x18\x01 \x01(\rH\x00\x88\x01\x01\x12\x0f\n\x07\x65ntrant\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\t\x12\x13\n\x0bprovisional\x18\x04 \x01(\x08\x12\x0f\n\x07retired\x18\x05 \x01(\x08\x12\x0e\n\x06\x61\x62sent\x18\x06 \x01(\x08\x12\x14\n\x0c\x64isqualified\x18\x07 \x01(\x08\x12\x0f\n\x07matches\x18\x08 \x01(\x04\x12\r\n\x05games\x18\t \x01(\x04\x12\x0c\n\x04wins\x18\n \x01(\x04\x12\r\n\x05\x64raws\x18\x0b \x01(\x04\x12\x0e\n\x06losses\x18\x0c \x01(\x04\x12\x10\n\x08\x66orfeits\x18\r \x01(\x04\x12\x15\n\x08win_rate\x18\x0e \x01(\x01H\x01\x88\x01\x01\x12\x18\n\x0bnash_weight\x18\x0f \x01(\x01H\x02\x88\x01\x01\x12\x1a\n\rnash_win_rate\x18\x10 \x01(\x01H\x03\x88\x01\x01\x12\x1e\n\x11nash_win_rate_low\x18\x11 \x01(\x01H\x04\x88\x01\x01\x12\x1f\n\x12nash_win_rate_high\x18\x12 \x01(\x01H\x05\x88\x01\x01\x12\x10\n\x03\x65lo\x18\x13 \x01(\x01H\x06\x88\x01\x01\x12\x14\n\x07\x65lo_low\x18\x14 \x01(\x01H\x07\x88\x01\x01\x12\x15\n\x08\x65lo_high\x18\x15 \x01(\x01H\x08\x88\x01\x01\x12\x13\n\x06rating\x18\x16 \x01(\x01H\t\x88\x01\x01\x12\x0f\n\x02mu\x18\x17 \x01(\x01H\n\x88\x01\x01\x12\x12\n\x05sigma\x18\x18 \x01(\x01H\x0b\x88\x01\x01\x12\x13\n\x06points\x18\x19 \x01(\x01H\x0c\x88\x01\x01\x42\x07\n\x05_rankB\x0b\n\t_win_rateB\x0e\n\x0c_nash_weightB\x10\n\x0e_nash_win_rateB\x14\n\x12_nash_win_rate_lowB\x15\n\x13_nash_win_rate_highB\x06\n\x04_eloB\n\n\x08_elo_lowB\x0b\n\t_elo_highB\t\n\x07_ratingB\x05\n\x03_muB\x08\n\x06_sigmaB\t\n\x07_points\"C\n\x12ListMatchesRequest\x12\r\n\x05\x61\x66ter\x18\x01 \x01(\x04\x12\r\n\x05limit\x18\x02 \x01(\r\x12\x0f\n\x07\x65ntrant\x18\x03 \x01(\t\"=\n\x13ListMatchesResponse\x12&\n\x07matches\x18\x01 \x03(\x0b\x32\x15.arena.v1.MatchRecord\"\xb6\x01\n\x0bMatchRecord\x12\x0e\n\x06number\x18\x01 \x01(\x04\x12\r\n\x05stage\x18\x02 \x01(\r\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12#\n\x05seats\x18\x04 \x03(\x0b\x32\x14.arena.v1.SeatRecord\x12\r\n\x05games\x18\x05 \x01(\r\x12\r\n\x05\x64raws\x18\x06 \x01(\r\x12\x13\n\x0brecorded_at\x18\x07 \x01(\t\x12\x0c\n\x04void\x18\x08 \x01(\x08\x12\x12\n\nhas_replay\x18\t \x01(\x08\"]\n\nSeatRecord\x12\x0f\n\x07\x65ntrant\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\x0c\n\x04wins\x18\x03 \x01(\r\x12\x10\n\x08\x66orfeits\x18\x04 \x01(\r\x12\r\n\x05\x66\x61ult\x18\x05 \x01(\t\"&\n\x15\x44ownloadReplayRequest\x12\r\n\x05match\x18\x01 \x01(\x04\"&\n\x16\x44ownloadReplayResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\x32\x80\x02\n\x0cQueryService\x12M\n\x0cGetStandings\x12\x1d.arena.v1.GetStandingsRequest\x1a\x1e.arena.v1.GetStandingsResponse\x12J\n\x0bListMatches\x12\x1c.arena.v1.ListMatchesRequest\x1a\x1d.arena.v1.ListMatchesResponse\x12U\n\x0e\x44ownloadReplay\x12\x1f.arena.v1.DownloadReplayRequest\x1a .arena.v1.DownloadReplayResponse0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14\x61rena/v1/query.proto\x12\x08\x61rena.v1\x1a\x17\x61rena/v1/scenario.proto\"\x15\n\x13GetStandingsRequest\"Y\n\x14GetStandingsResponse\x12\x0e\n\x06league\x18\x01 \x01(\t\x12\x0f\n\x07matches\x18\x02 \x01(\x04\x12 \n\x04rows\x18\x03 \x03(\x0b\x32\x12.arena.v1.Standing\"\xb3\x05\n\x08Standing\x12\x11\n\x04rank\x18\x01 \x01(\rH\x00\x88\x01\x01\x12\x0f\n\x07\x65ntrant\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\t\x12\x13\n\x0bprovisional\x18\x04 \x01(\x08\x12\x0f\n\x07retired\x18\x05 \x01(\x08\x12\x0e\n\x06\x61\x62sent\x18\x06 \x01(\x08\x12\x14\n\x0c\x64isqualified\x18\x07 \x01(\x08\x12\x0f\n\x07matches\x18\x08 \x01(\x04\x12\r\n\x05games\x18\t \x01(\x04\x12\x0c\n\x04wins\x18\n \x01(\x04\x12\r\n\x05\x64raws\x18\x0b \x01(\x04\x12\x0e\n\x06losses\x18\x0c \x01(\x04\x12\x10\n\x08\x66orfeits\x18\r \x01(\x04\x12\x15\n\x08win_rate\x18\x0e \x01(\x01H\x01\x88\x01\x01\x12\x18\n\x0bnash_weight\x18\x0f \x01(\x01H\x02\x88\x01\x01\x12\x1a\n\rnash_win_rate\x18\x10 \x01(\x01H\x03\x88\x01\x01\x12\x1e\n\x11nash_win_rate_low\x18\x11 \x01(\x01H\x04\x88\x01\x01\x12\x1f\n\x12nash_win_rate_high\x18\x12 \x01(\x01H\x05\x88\x01\x01\x12\x10\n\x03\x65lo\x18\x13 \x01(\x01H\x06\x88\x01\x01\x12\x14\n\x07\x65lo_low\x18\x14 \x01(\x01H\x07\x88\x01\x01\x12\x15\n\x08\x65lo_high\x18\x15 \x01(\x01H\x08\x88\x01\x01\x12\x13\n\x06rating\x18\x16 \x01(\x01H\t\x88\x01\x01\x12\x0f\n\x02mu\x18\x17 \x01(\x01H\n\x88\x01\x01\x12\x12\n\x05sigma\x18\x18 \x01(\x01H\x0b\x88\x01\x01\x12\x13\n\x06points\x18\x19 \x01(\x01H\x0c\x88\x01\x01\x42\x07\n\x05_rankB\x0b\n\t_win_rateB\x0e\n\x0c_nash_weightB\x10\n\x0e_nash_win_rateB\x14\n\x12_nash_win_rate_lowB\x15\n\x13_nash_win_rate_highB\x06\n\x04_eloB\n\n\x08_elo_lowB\x0b\n\t_elo_highB\t\n\x07_ratingB\x05\n\x03_muB\x08\n\x06_sigmaB\t\n\x07_points\"C\n\x12ListMatchesRequest\x12\r\n\x05\x61\x66ter\x18\x01 \x01(\x04\x12\r\n\x05limit\x18\x02 \x01(\r\x12\x0f\n\x07\x65ntrant\x18\x03 \x01(\t\"=\n\x13ListMatchesResponse\x12&\n\x07matches\x18\x01 \x03(\x0b\x32\x15.arena.v1.MatchRecord\"\xb6\x01\n\x0bMatchRecord\x12\x0e\n\x06number\x18\x01 \x01(\x04\x12\r\n\x05stage\x18\x02 \x01(\r\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12#\n\x05seats\x18\x04 \x03(\x0b\x32\x14.arena.v1.SeatRecord\x12\r\n\x05games\x18\x05 \x01(\r\x12\r\n\x05\x64raws\x18\x06 \x01(\r\x12\x13\n\x0brecorded_at\x18\x07 \x01(\t\x12\x0c\n\x04void\x18\x08 \x01(\x08\x12\x12\n\nhas_replay\x18\t \x01(\x08\"]\n\nSeatRecord\x12\x0f\n\x07\x65ntrant\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\x0c\n\x04wins\x18\x03 \x01(\r\x12\x10\n\x08\x66orfeits\x18\x04 \x01(\r\x12\r\n\x05\x66\x61ult\x18\x05 \x01(\t\"&\n\x15\x44ownloadReplayRequest\x12\r\n\x05match\x18\x01 \x01(\x04\"&\n\x16\x44ownloadReplayResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\"\x18\n\x16ListLiveMatchesRequest\"?\n\x17ListLiveMatchesResponse\x12$\n\x07matches\x18\x01 \x03(\x0b\x32\x13.arena.v1.LiveMatch\"a\n\tLiveMatch\x12\x0e\n\x06number\x18\x01 \x01(\x04\x12!\n\x05seats\x18\x02 \x03(\x0b\x32\x12.arena.v1.LiveSeat\x12\r\n\x05games\x18\x03 \x01(\r\x12\x12\n\nlive_games\x18\x04 \x01(\r\",\n\x08LiveSeat\x12\x0f\n\x07\x65ntrant\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\"/\n\x10WatchGameRequest\x12\r\n\x05match\x18\x01 \x01(\x04\x12\x0c\n\x04game\x18\x02 \x01(\r\"\x90\x01\n\x11WatchGameResponse\x12(\n\x07opening\x18\x01 \x01(\x0b\x32\x15.arena.v1.GameOpeningH\x00\x12\"\n\x06\x66rames\x18\x02 \x01(\x0b\x32\x10.arena.v1.FramesH\x00\x12\"\n\x06ruling\x18\x03 \x01(\x0b\x32\x10.arena.v1.RulingH\x00\x42\t\n\x07payload\"\x8d\x01\n\x0bGameOpening\x12\"\n\x05match\x18\x01 \x01(\x0b\x32\x13.arena.v1.LiveMatch\x12$\n\x08scenario\x18\x02 \x01(\x0b\x32\x12.arena.v1.Scenario\x12\x0c\n\x04side\x18\x03 \x01(\r\x12&\n\x07scenery\x18\x04 \x03(\x0b\x32\x15.arena.v1.NamedTensor\"b\n\x06\x46rames\x12\r\n\x05\x66irst\x18\x01 \x01(\r\x12$\n\x05poses\x18\x02 \x03(\x0b\x32\x15.arena.v1.NamedTensor\x12#\n\x06\x65vents\x18\x03 \x03(\x0b\x32\x13.arena.v1.GameEvent\":\n\x0bNamedTensor\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05shape\x18\x02 \x03(\r\x12\x0e\n\x06values\x18\x03 \x01(\x0c\"u\n\tGameEvent\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0c\n\x04time\x18\x02 \x01(\x02\x12\x0c\n\x04seat\x18\x03 \x01(\x05\x12\r\n\x05\x64rone\x18\x04 \x01(\x05\x12\x0e\n\x06\x64\x65tail\x18\x05 \x01(\x05\x12\x10\n\x08position\x18\x06 \x03(\x02\x12\r\n\x05speed\x18\x07 \x01(\x02\"8\n\x06Ruling\x12\x13\n\x06winner\x18\x01 \x01(\rH\x00\x88\x01\x01\x12\x0e\n\x06\x65nding\x18\x02 \x01(\tB\t\n\x07_winner2\xa0\x03\n\x0cQueryService\x12M\n\x0cGetStandings\x12\x1d.arena.v1.GetStandingsRequest\x1a\x1e.arena.v1.GetStandingsResponse\x12J\n\x0bListMatches\x12\x1c.arena.v1.ListMatchesRequest\x1a\x1d.arena.v1.ListMatchesResponse\x12U\n\x0e\x44ownloadReplay\x12\x1f.arena.v1.DownloadReplayRequest\x1a .arena.v1.DownloadReplayResponse0\x01\x12V\n\x0fListLiveMatches\x12 .arena.v1.ListLiveMatchesRequest\x1a!.arena.v1.ListLiveMatchesResponse\x12\x46\n\tWatchGame\x12\x1a.arena.v1.WatchGameRequest\x1a\x1b.arena.v1.WatchGameResponse0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'arena.v1.query_pb2', _globals)
 if _descriptor._USE_C_DESCRIPTORS == False:
   DESCRIPTOR._options = None
-  _globals['_GETSTANDINGSREQUEST']._serialized_start=34
-  _globals['_GETSTANDINGSREQUEST']._serialized_end=55
-  _globals['_GETSTANDINGSRESPONSE']._serialized_start=57
-  _globals['_GETSTANDINGSRESPONSE']._serialized_end=146
-  _globals['_STANDING']._serialized_start=149
-  _globals['_STANDING']._serialized_end=840
-  _globals['_LISTMATCHESREQUEST']._serialized_start=842
-  _globals['_LISTMATCHESREQUEST']._serialized_end=909
-  _globals['_LISTMATCHESRESPONSE']._serialized_start=911
-  _globals['_LISTMATCHESRESPONSE']._serialized_end=972
-  _globals['_MATCHRECORD']._serialized_start=975
-  _globals['_MATCHRECORD']._serialized_end=1157
-  _globals['_SEATRECORD']._serialized_start=1159
-  _globals['_SEATRECORD']._serialized_end=1252
-  _globals['_DOWNLOADREPLAYREQUEST']._serialized_start=1254
-  _globals['_DOWNLOADREPLAYREQUEST']._serialized_end=1292
-  _globals['_DOWNLOADREPLAYRESPONSE']._serialized_start=1294
-  _globals['_DOWNLOADREPLAYRESPONSE']._serialized_end=1332
-  _globals['_QUERYSERVICE']._serialized_start=1335
-  _globals['_QUERYSERVICE']._serialized_end=1591
+  _globals['_GETSTANDINGSREQUEST']._serialized_start=59
+  _globals['_GETSTANDINGSREQUEST']._serialized_end=80
+  _globals['_GETSTANDINGSRESPONSE']._serialized_start=82
+  _globals['_GETSTANDINGSRESPONSE']._serialized_end=171
+  _globals['_STANDING']._serialized_start=174
+  _globals['_STANDING']._serialized_end=865
+  _globals['_LISTMATCHESREQUEST']._serialized_start=867
+  _globals['_LISTMATCHESREQUEST']._serialized_end=934
+  _globals['_LISTMATCHESRESPONSE']._serialized_start=936
+  _globals['_LISTMATCHESRESPONSE']._serialized_end=997
+  _globals['_MATCHRECORD']._serialized_start=1000
+  _globals['_MATCHRECORD']._serialized_end=1182
+  _globals['_SEATRECORD']._serialized_start=1184
+  _globals['_SEATRECORD']._serialized_end=1277
+  _globals['_DOWNLOADREPLAYREQUEST']._serialized_start=1279
+  _globals['_DOWNLOADREPLAYREQUEST']._serialized_end=1317
+  _globals['_DOWNLOADREPLAYRESPONSE']._serialized_start=1319
+  _globals['_DOWNLOADREPLAYRESPONSE']._serialized_end=1357
+  _globals['_LISTLIVEMATCHESREQUEST']._serialized_start=1359
+  _globals['_LISTLIVEMATCHESREQUEST']._serialized_end=1383
+  _globals['_LISTLIVEMATCHESRESPONSE']._serialized_start=1385
+  _globals['_LISTLIVEMATCHESRESPONSE']._serialized_end=1448
+  _globals['_LIVEMATCH']._serialized_start=1450
+  _globals['_LIVEMATCH']._serialized_end=1547
+  _globals['_LIVESEAT']._serialized_start=1549
+  _globals['_LIVESEAT']._serialized_end=1593
+  _globals['_WATCHGAMEREQUEST']._serialized_start=1595
+  _globals['_WATCHGAMEREQUEST']._serialized_end=1642
+  _globals['_WATCHGAMERESPONSE']._serialized_start=1645
+  _globals['_WATCHGAMERESPONSE']._serialized_end=1789
+  _globals['_GAMEOPENING']._serialized_start=1792
+  _globals['_GAMEOPENING']._serialized_end=1933
+  _globals['_FRAMES']._serialized_start=1935
+  _globals['_FRAMES']._serialized_end=2033
+  _globals['_NAMEDTENSOR']._serialized_start=2035
+  _globals['_NAMEDTENSOR']._serialized_end=2093
+  _globals['_GAMEEVENT']._serialized_start=2095
+  _globals['_GAMEEVENT']._serialized_end=2212
+  _globals['_RULING']._serialized_start=2214
+  _globals['_RULING']._serialized_end=2270
+  _globals['_QUERYSERVICE']._serialized_start=2273
+  _globals['_QUERYSERVICE']._serialized_end=2689
 # @@protoc_insertion_point(module_scope)

@@ -1,3 +1,4 @@
+from arena.v1 import scenario_pb2 as _scenario_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -136,3 +137,109 @@ class DownloadReplayResponse(_message.Message):
     DATA_FIELD_NUMBER: _ClassVar[int]
     data: bytes
     def __init__(self, data: _Optional[bytes] = ...) -> None: ...
+
+class ListLiveMatchesRequest(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class ListLiveMatchesResponse(_message.Message):
+    __slots__ = ("matches",)
+    MATCHES_FIELD_NUMBER: _ClassVar[int]
+    matches: _containers.RepeatedCompositeFieldContainer[LiveMatch]
+    def __init__(self, matches: _Optional[_Iterable[_Union[LiveMatch, _Mapping]]] = ...) -> None: ...
+
+class LiveMatch(_message.Message):
+    __slots__ = ("number", "seats", "games", "live_games")
+    NUMBER_FIELD_NUMBER: _ClassVar[int]
+    SEATS_FIELD_NUMBER: _ClassVar[int]
+    GAMES_FIELD_NUMBER: _ClassVar[int]
+    LIVE_GAMES_FIELD_NUMBER: _ClassVar[int]
+    number: int
+    seats: _containers.RepeatedCompositeFieldContainer[LiveSeat]
+    games: int
+    live_games: int
+    def __init__(self, number: _Optional[int] = ..., seats: _Optional[_Iterable[_Union[LiveSeat, _Mapping]]] = ..., games: _Optional[int] = ..., live_games: _Optional[int] = ...) -> None: ...
+
+class LiveSeat(_message.Message):
+    __slots__ = ("entrant", "version")
+    ENTRANT_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    entrant: str
+    version: str
+    def __init__(self, entrant: _Optional[str] = ..., version: _Optional[str] = ...) -> None: ...
+
+class WatchGameRequest(_message.Message):
+    __slots__ = ("match", "game")
+    MATCH_FIELD_NUMBER: _ClassVar[int]
+    GAME_FIELD_NUMBER: _ClassVar[int]
+    match: int
+    game: int
+    def __init__(self, match: _Optional[int] = ..., game: _Optional[int] = ...) -> None: ...
+
+class WatchGameResponse(_message.Message):
+    __slots__ = ("opening", "frames", "ruling")
+    OPENING_FIELD_NUMBER: _ClassVar[int]
+    FRAMES_FIELD_NUMBER: _ClassVar[int]
+    RULING_FIELD_NUMBER: _ClassVar[int]
+    opening: GameOpening
+    frames: Frames
+    ruling: Ruling
+    def __init__(self, opening: _Optional[_Union[GameOpening, _Mapping]] = ..., frames: _Optional[_Union[Frames, _Mapping]] = ..., ruling: _Optional[_Union[Ruling, _Mapping]] = ...) -> None: ...
+
+class GameOpening(_message.Message):
+    __slots__ = ("match", "scenario", "side", "scenery")
+    MATCH_FIELD_NUMBER: _ClassVar[int]
+    SCENARIO_FIELD_NUMBER: _ClassVar[int]
+    SIDE_FIELD_NUMBER: _ClassVar[int]
+    SCENERY_FIELD_NUMBER: _ClassVar[int]
+    match: LiveMatch
+    scenario: _scenario_pb2.Scenario
+    side: int
+    scenery: _containers.RepeatedCompositeFieldContainer[NamedTensor]
+    def __init__(self, match: _Optional[_Union[LiveMatch, _Mapping]] = ..., scenario: _Optional[_Union[_scenario_pb2.Scenario, _Mapping]] = ..., side: _Optional[int] = ..., scenery: _Optional[_Iterable[_Union[NamedTensor, _Mapping]]] = ...) -> None: ...
+
+class Frames(_message.Message):
+    __slots__ = ("first", "poses", "events")
+    FIRST_FIELD_NUMBER: _ClassVar[int]
+    POSES_FIELD_NUMBER: _ClassVar[int]
+    EVENTS_FIELD_NUMBER: _ClassVar[int]
+    first: int
+    poses: _containers.RepeatedCompositeFieldContainer[NamedTensor]
+    events: _containers.RepeatedCompositeFieldContainer[GameEvent]
+    def __init__(self, first: _Optional[int] = ..., poses: _Optional[_Iterable[_Union[NamedTensor, _Mapping]]] = ..., events: _Optional[_Iterable[_Union[GameEvent, _Mapping]]] = ...) -> None: ...
+
+class NamedTensor(_message.Message):
+    __slots__ = ("name", "shape", "values")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    SHAPE_FIELD_NUMBER: _ClassVar[int]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    shape: _containers.RepeatedScalarFieldContainer[int]
+    values: bytes
+    def __init__(self, name: _Optional[str] = ..., shape: _Optional[_Iterable[int]] = ..., values: _Optional[bytes] = ...) -> None: ...
+
+class GameEvent(_message.Message):
+    __slots__ = ("kind", "time", "seat", "drone", "detail", "position", "speed")
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    SEAT_FIELD_NUMBER: _ClassVar[int]
+    DRONE_FIELD_NUMBER: _ClassVar[int]
+    DETAIL_FIELD_NUMBER: _ClassVar[int]
+    POSITION_FIELD_NUMBER: _ClassVar[int]
+    SPEED_FIELD_NUMBER: _ClassVar[int]
+    kind: str
+    time: float
+    seat: int
+    drone: int
+    detail: int
+    position: _containers.RepeatedScalarFieldContainer[float]
+    speed: float
+    def __init__(self, kind: _Optional[str] = ..., time: _Optional[float] = ..., seat: _Optional[int] = ..., drone: _Optional[int] = ..., detail: _Optional[int] = ..., position: _Optional[_Iterable[float]] = ..., speed: _Optional[float] = ...) -> None: ...
+
+class Ruling(_message.Message):
+    __slots__ = ("winner", "ending")
+    WINNER_FIELD_NUMBER: _ClassVar[int]
+    ENDING_FIELD_NUMBER: _ClassVar[int]
+    winner: int
+    ending: str
+    def __init__(self, winner: _Optional[int] = ..., ending: _Optional[str] = ...) -> None: ...

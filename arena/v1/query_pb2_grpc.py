@@ -6,7 +6,8 @@ from arena.v1 import query_pb2 as arena_dot_v1_dot_query__pb2
 
 
 class QueryServiceStub(object):
-    """Reads a league's results. Calls need a token, and share their statuses, as in LobbyService.
+    """Reads a league's results, and shows its matches as they are played.
+    Calls need a token, and share their statuses, as in LobbyService.
     """
 
     def __init__(self, channel):
@@ -30,10 +31,21 @@ class QueryServiceStub(object):
                 request_serializer=arena_dot_v1_dot_query__pb2.DownloadReplayRequest.SerializeToString,
                 response_deserializer=arena_dot_v1_dot_query__pb2.DownloadReplayResponse.FromString,
                 )
+        self.ListLiveMatches = channel.unary_unary(
+                '/arena.v1.QueryService/ListLiveMatches',
+                request_serializer=arena_dot_v1_dot_query__pb2.ListLiveMatchesRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_query__pb2.ListLiveMatchesResponse.FromString,
+                )
+        self.WatchGame = channel.unary_stream(
+                '/arena.v1.QueryService/WatchGame',
+                request_serializer=arena_dot_v1_dot_query__pb2.WatchGameRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_query__pb2.WatchGameResponse.FromString,
+                )
 
 
 class QueryServiceServicer(object):
-    """Reads a league's results. Calls need a token, and share their statuses, as in LobbyService.
+    """Reads a league's results, and shows its matches as they are played.
+    Calls need a token, and share their statuses, as in LobbyService.
     """
 
     def GetStandings(self, request, context):
@@ -62,6 +74,32 @@ class QueryServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListLiveMatches(self, request, context):
+        """The rated matches in play. The list may be a quarter of a second old.
+
+        Statuses:
+        PERMISSION_DENIED   a seat is told less than a spectator would see, so this league shows no match live
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def WatchGame(self, request, context):
+        """One game of a match in play: a GameOpening, then Frames from the game's start on, and last a Ruling.
+
+        Frames come as fast as the match is played, which is not real time, and up to about 50 ticks behind it. The match
+        never waits. If the server has had to wait over a second for the spectator to read, it skips to the newest frame.
+
+        Statuses:
+        PERMISSION_DENIED   as for ListLiveMatches
+        NOT_FOUND           there is no such match in play, or the game is not one that can be watched
+        ABORTED             the match was called off, or is being played again from its start
+        RESOURCE_EXHAUSTED  the entrant, or the server, has too many of these streams open
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_QueryServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -80,6 +118,16 @@ def add_QueryServiceServicer_to_server(servicer, server):
                     request_deserializer=arena_dot_v1_dot_query__pb2.DownloadReplayRequest.FromString,
                     response_serializer=arena_dot_v1_dot_query__pb2.DownloadReplayResponse.SerializeToString,
             ),
+            'ListLiveMatches': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListLiveMatches,
+                    request_deserializer=arena_dot_v1_dot_query__pb2.ListLiveMatchesRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_query__pb2.ListLiveMatchesResponse.SerializeToString,
+            ),
+            'WatchGame': grpc.unary_stream_rpc_method_handler(
+                    servicer.WatchGame,
+                    request_deserializer=arena_dot_v1_dot_query__pb2.WatchGameRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_query__pb2.WatchGameResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'arena.v1.QueryService', rpc_method_handlers)
@@ -88,7 +136,8 @@ def add_QueryServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class QueryService(object):
-    """Reads a league's results. Calls need a token, and share their statuses, as in LobbyService.
+    """Reads a league's results, and shows its matches as they are played.
+    Calls need a token, and share their statuses, as in LobbyService.
     """
 
     @staticmethod
@@ -139,5 +188,39 @@ class QueryService(object):
         return grpc.experimental.unary_stream(request, target, '/arena.v1.QueryService/DownloadReplay',
             arena_dot_v1_dot_query__pb2.DownloadReplayRequest.SerializeToString,
             arena_dot_v1_dot_query__pb2.DownloadReplayResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def ListLiveMatches(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/arena.v1.QueryService/ListLiveMatches',
+            arena_dot_v1_dot_query__pb2.ListLiveMatchesRequest.SerializeToString,
+            arena_dot_v1_dot_query__pb2.ListLiveMatchesResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def WatchGame(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(request, target, '/arena.v1.QueryService/WatchGame',
+            arena_dot_v1_dot_query__pb2.WatchGameRequest.SerializeToString,
+            arena_dot_v1_dot_query__pb2.WatchGameResponse.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)

@@ -67,6 +67,8 @@ async def open_table(terms=None, **clock):
 class SmallLeague:
     """An Office with its lobby and server. The token of NAME is "token-NAME", unless it is in `withdrawn`."""
 
+    broadcasts = None  # for a test of the live feed to set
+
     def __init__(self, scenario=None, games=4, *, listen="127.0.0.1:0", clock=None, matches_at_once=4, **options):
         self.scenario, self.games, self.clock = scenario or Tug(), games, TimeControl(**clock or {})
         self.withdrawn, self.transient, self.admitted, self.changes = set(), set(), [], 0
