@@ -21,6 +21,7 @@ from arena.cli import (
     replay,
     rulings,
     scenarios,
+    site,
 )
 from arena.errors import ArenaError
 
@@ -32,7 +33,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (
-    *(league.demo, match.match, check.check, connect.connect, league.run, league.standings),
+    *(league.demo, match.match, check.check, connect.connect, league.run, league.standings, site.view, site.export),
     *(rulings.matches, rulings.journal, rulings.void, rulings.disqualify, rulings.reinstate),
     *(rulings.pause, rulings.resume, backup.backup, backup.restore),
     *(evaluate.evaluate, evaluate.gate, rate.rate, scenarios.scenarios),

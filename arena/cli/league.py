@@ -1,5 +1,7 @@
 """arena demo, arena run and arena standings"""
 
+import logging
+import shlex
 import signal
 import sys
 import threading
@@ -11,8 +13,15 @@ from typer import Argument, Option
 
 from arena.cli.output import AsCsv, AsJson, ReportOutput, Save, show, show_log
 
+log = logging.getLogger(__name__)
+
 Folder = Annotated[
     Path, Argument(metavar="DIR", help="The league's folder, or its file if that is in runs/ beside it.")
+]
+
+
+Site = Annotated[
+    str | None, Option(metavar="HOST:PORT", help="Serve the site there. [default: a free port on loopback]")
 ]
 
 
@@ -21,6 +30,7 @@ def demo(
     out: Annotated[
         Path | None, Option(metavar="DIR", help="The league's folder. [default: a new one in runs/]")
     ] = None,
+    site: Site = None,
 ) -> None:
     """Run a league of the house teams, each as its own process, over gRPC."""
     from arena.runner.demo import prepare_demo
@@ -28,7 +38,7 @@ def demo(
 
     show_log()
     folder = out or Path("runs", time.strftime("demo-%Y%m%d-%H%M%S"))
-    run(prepare_demo(scenario or DEFAULT, folder), folder)
+    run(prepare_demo(scenario or DEFAULT, folder), folder, site=site)
 
 
 def run(
@@ -46,6 +56,7 @@ def run(
     key: Annotated[Path | None, Option(metavar="FILE", help="That certificate's private key.")] = None,
     tls: Annotated[bool, Option("--tls", help="Use TLS on loopback too.")] = False,
     plaintext: Annotated[bool, Option("--plaintext", help="No TLS beyond loopback, as behind a proxy.")] = False,
+    site: Site = None,
     metrics: Annotated[str | None, Option(metavar="HOST:PORT", help="Serve Prometheus metrics there.")] = None,
     reflection: Annotated[bool, Option("--reflection", help="Serve gRPC reflection.")] = False,
     workers: Annotated[int | None, Option(help="Matches of local agents at once. [default: the cores]")] = None,
@@ -55,10 +66,12 @@ def run(
     from arena.league.folder import REPLAYS, default_folder
     from arena.report.terminal import render
     from arena.runner.league import run_league
+    from arena.web.sidecar import beside
 
     show_log(timed=True)
     folder, drain = out or default_folder(file), _drain_on_sigterm()
-    with resumable(folder) as progress:
+    with beside(folder, site) as url, resumable(folder) as progress:
+        log.info("The site is at %s", url)
         table = run_league(
             file,
             folder,
@@ -76,6 +89,7 @@ def run(
         )
     show(render(table))
     print(f"Replays: {folder / REPLAYS}")
+    print(f"To see the site again: arena view {shlex.quote(str(folder))}", file=sys.stderr)
     if drain.is_set():
         print(f"Stopped with no match unfinished. Running in {folder} again resumes.", file=sys.stderr)
 

@@ -74,7 +74,11 @@ def _compare(path: Path, claim: _Claim, replay: Verified) -> None:
     told = [slice(0 if claim.names_hold else 1, 2 if each.version else 1) for each in replay.entrants]
     of_the_games = (
         ("entrants", list(map(getitem, claim.entrants, told)), list(map(getitem, replay.entrants, told))),
-        ("games", claim.games[: result.games] if is_excerpt else claim.games, game_rows(result)),
+        (
+            "games",
+            claim.games[: result.games] if is_excerpt else claim.games,
+            game_rows(result.outcomes, result.scenario.endings),
+        ),
     )
     of_the_whole = (
         ("digest", match.digest, replay.digest),

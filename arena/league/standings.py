@@ -47,7 +47,7 @@ def _standings(folder: Path, *, for_seeding: bool) -> Standings:
         teams, stages = Teams(store).all(), [parse_stage(table) for table in identity.stages]
         played = store.played_stages() or [0]
         begun = stages[: played[-1] + 1]
-        brackets = _brackets(store, begun, entrants)
+        brackets = read_brackets(store, begun, entrants)
 
     # Collected models take over when they first play, so that the teams which miss the finals keep their ranks.
     deferred = {name for name, team in teams.items() if for_seeding or team.kind == Kind.MODEL}
@@ -79,7 +79,8 @@ def _meetings(log: MatchLog, shown: Mask) -> Floats:
     return meetings + meetings.T
 
 
-def _brackets(store: Store, stages: Sequence[Stage], entrants: Sequence[Enrolment]) -> dict[int, Bracket]:
+def read_brackets(store: Store, stages: Sequence[Stage], entrants: Sequence[Enrolment]) -> dict[int, Bracket]:
+    """Of those of these stages that have been drawn, by index."""
     brackets = {}
     for index, draw in store.draws().items():
         if index < len(stages):

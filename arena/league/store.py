@@ -1,6 +1,7 @@
 """The league's log of entrants and matches. A result is one transaction, and is on the disk when `record` returns."""
 
 import json
+import zlib
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -10,7 +11,7 @@ import numpy as np
 from arena.league.database import Database
 from arena.league.log import Draw, Enrolment, LoggedMatch, MatchRecord, Pairing
 from arena.match.result import MatchResult
-from arena.outcome import DRAW, NEITHER, Entrant
+from arena.outcome import DRAW, NEITHER, Entrant, Outcomes
 
 GameRow = tuple[int, int, str, int, bytes]  # side, winner, ending, ticks, metrics
 
@@ -33,6 +34,11 @@ class Identity(NamedTuple):
     stages: Sequence[Mapping[str, Any]] = ()  # none for an evaluation
     rank_by: str | None = None
     file: str = ""
+
+
+class Particulars(NamedTuple):
+    metric_names: list[str]
+    latencies: list[float | None]  # s, by seat; None unless it was played over gRPC
 
 
 class Store(Database):
@@ -119,7 +125,8 @@ class Store(Database):
             *(json.dumps([*result.scenario.metrics]), result.seconds, *(result.latencies or (None, None))),
             *_first_sides(result),
         )
-        games = ((pairing.number, game, *row) for game, row in enumerate(game_rows(result)))
+        rows = game_rows(result.outcomes, result.scenario.endings)
+        games = ((pairing.number, game, *row) for game, row in enumerate(rows))
         with self.transaction():
             self.change(f"INSERT INTO matches ({columns}) VALUES ({', '.join('?' * len(match))})", *match)
             self.change_each("INSERT INTO games VALUES (?, ?, ?, ?, ?, ?, ?)", games)
@@ -176,15 +183,33 @@ class Store(Database):
         rows = self.query("SELECT number FROM matches WHERE entrant0 = ? ORDER BY recorded_at, number", entrant)
         return [number for (number,) in rows]
 
-    def games(self, match: int) -> list[GameRow]:
-        return self.query("SELECT side, winner, ending, ticks, metrics FROM games WHERE match = ? ORDER BY game", match)
+    def games(self, match: int, limit: int = -1) -> list[GameRow]:
+        sql = "SELECT side, winner, ending, ticks, metrics FROM games WHERE match = ? ORDER BY game LIMIT ?"
+        return self.query(sql, match, limit)
+
+    def particulars(self, match: int) -> Particulars:
+        sql = "SELECT metric_names, latency0, latency1 FROM matches WHERE number = ?"
+        [(names, *latencies)] = self.query(sql, match)
+        return Particulars(json.loads(names), latencies)
+
+    def match_index(self) -> Iterator[tuple[int, int, int, bool]]:
+        """For every match, in order: its number, its entrants' ids and whether it counts. In a transaction."""
+        return self.stream(f"SELECT number, entrant0, entrant1, {_COUNTS} FROM matches ORDER BY number")
+
+    def revision(self) -> int:
+        """It differs once anything has changed that the standings depend on."""
+        [figures] = self.query(
+            """SELECT (SELECT count(*) FROM matches), (SELECT max(id) FROM journal), (SELECT count(*) FROM entrants),
+            (SELECT total(joined + retired) FROM entrants), (SELECT group_concat(seeds) FROM draws),
+            (SELECT file FROM league)"""
+        )
+        return zlib.crc32(repr(figures).encode())
 
 
-def game_rows(result: MatchResult) -> list[GameRow]:
-    endings = result.scenario.endings
+def game_rows(outcomes: Outcomes, endings: Sequence[str]) -> list[GameRow]:
     return [
         (side, winner, endings[ending], ticks, metrics.tobytes())
-        for side, winner, ending, ticks, metrics in result.outcomes.tolist()
+        for side, winner, ending, ticks, metrics in outcomes.tolist()
     ]
 
 

@@ -1,11 +1,14 @@
 """Adding up a match log or a table of win rates: by pair, by entrant and by side."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from arena.errors import ArenaError
 from arena.rating import held_out, openskill_ratings
 from arena.rating.arrays import Floats
+from arena.rating.skill import Match
 from arena.rating.tally import Tally, game_worth
 from arena.report.results import MatchLog, WinRateTable
 from arena.report.standings import Estimate
@@ -63,12 +66,11 @@ def records(log: MatchLog) -> Columns:
     def total(values: ArrayLike) -> Floats:
         return _sums(matches["entrants"], values, entrants)
 
-    points = matches["wins"] + matches["draws"][:, np.newaxis] / 2
     games, wins = total(matches["games"][:, np.newaxis]), total(matches["wins"])
     draws = total(matches["draws"][:, np.newaxis])
     # One seat's games on the first side are the other's on the second.
     first_games, first_points = matches["first_games"], matches["first_points"]
-    skills = openskill_ratings(entrants, zip(*matches["entrants"].T.tolist(), *points.T.tolist(), strict=True))
+    skills = openskill_ratings(entrants, scores(matches))
     return {
         "matches": total(1),
         "games": games,
@@ -83,6 +85,12 @@ def records(log: MatchLog) -> Columns:
         "mu": np.array([skill.mu for skill in skills]),
         "sigma": np.array([skill.sigma for skill in skills]),
     }
+
+
+def scores(matches: NDArray[np.void]) -> Iterator[Match]:
+    """Each match's entrants and their points."""
+    points = matches["wins"] + matches["draws"][:, np.newaxis] / 2
+    return zip(*matches["entrants"].T.tolist(), *points.T.tolist(), strict=True)
 
 
 def first_side(log: MatchLog, rng: np.random.Generator, level: float) -> Estimate | None:

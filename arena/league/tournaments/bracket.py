@@ -13,6 +13,7 @@ class Slot(NamedTuple):
     """Tiers order the teams for their ranks, from 0 for the best."""
 
     label: str
+    round: str
     feeders: tuple[Source, Source]
     exit_tier: int  # of a team that goes out here, or that would drop from here and go no further
     tier: int = 0  # of a team that is still in
@@ -42,7 +43,7 @@ def single_bracket(teams: int, third_place: bool) -> Bracket:
     while len(field) > 1:
         name = {2: "final", 4: "semi-final", 8: "quarter-final"}.get(len(field), f"round of {len(field)}, match")
         if third_place and len(field) == 2 and slots:
-            slots.append(Slot("third place", (slots[-2].loser, slots[-1].loser), exit_tier=4, tier=3))
+            slots.append(Slot("third place", "third place", (slots[-2].loser, slots[-1].loser), exit_tier=4, tier=3))
         matches = _round(name, _neighbours(field), exit_tier=len(field))
         slots += matches
         field = [match.winner for match in matches]
@@ -78,8 +79,9 @@ def double_bracket(teams: int) -> Bracket:
         beaten = add_losers_round(2 * number - 2, list(zip(dropping, beaten, strict=True)))
 
     champion = unbeaten[0].winner
-    final = Slot("grand final", (champion, beaten[0]), exit_tier=1)
-    again = Slot("grand final, second match", (final.winner, final.loser), exit_tier=1, needless_if_won_by=champion)
+    final = Slot("grand final", "grand final", (champion, beaten[0]), exit_tier=1)
+    rivals = final.winner, final.loser
+    again = Slot("grand final, second match", final.round, rivals, exit_tier=1, needless_if_won_by=champion)
     return _bracket(seeds, [*slots, final, again])
 
 
@@ -108,8 +110,9 @@ def _crossed(dropping: list[Source], winners_round: int) -> list[Source]:
 def _round(name: str, feeders: Sequence[tuple[Source, Source]], exit_tier: int) -> list[Slot]:
     """A final is the only match of its round that goes without a number."""
     if len(feeders) == 1 and name.endswith("final"):
-        return [Slot(name, feeders[0], exit_tier)]
-    return [Slot(f"{name} {number}", pair, exit_tier) for number, pair in enumerate(feeders, 1)]
+        return [Slot(name, name, feeders[0], exit_tier)]
+    round_name = name.removesuffix(", match")
+    return [Slot(f"{name} {number}", round_name, pair, exit_tier) for number, pair in enumerate(feeders, 1)]
 
 
 def _bracket(seeds: int, slots: list[Slot]) -> Bracket:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from arena.league.tournaments.bouts import playable
 from arena.league.tournaments.bracket import Bracket, Slot, Source, double_bracket, single_bracket
 from arena.league.tournaments.series import Decided, SeriesLog, UnderWay, Unpaired
-from arena.league.tournaments.state import Bout, Fixture, Progression
+from arena.league.tournaments.state import Bout, Fixture, Progression, Tie
 
 
 def single_knockout(
@@ -68,7 +68,20 @@ class _Knockout:
             due=playable(self._ready, self._bouts),
             remaining=max(len(self._ready) + self._sure_to_follow, int(self._more_may_follow)),
             ranks=[bisect_left(tiers, tier) + 1 for tier in self._tiers],
+            ties=[self._tie(slot) for slot in self._bracket.slots if slot.winner in self._entries],
         )
+
+    def _tie(self, slot: Slot) -> Tie:
+        def shown(source: Source) -> int | str:
+            entry = self._entries[source]
+            if isinstance(entry, _Arrival):
+                return "" if entry.team is None else entry.team
+            assert isinstance(source, tuple)  # a seed is never awaited
+            return " of ".join(source)
+
+        winner = self._entries[slot.winner]
+        teams = shown(slot.feeders[0]), shown(slot.feeders[1])
+        return Tie(slot.label, slot.round, teams, winner.team if isinstance(winner, _Arrival) else None)
 
     def _is_needless(self, slot: Slot) -> bool:
         if slot.needless_if_won_by is None:

@@ -1,5 +1,6 @@
 """What a tournament is told, and what it answers. Teams are their seeds, from 0 for the best."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -25,9 +26,36 @@ class Bout(NamedTuple):
     void: bool = False  # struck out, so that it is to be played again
 
 
+class Tie(NamedTuple):
+    """A place in a knockout's bracket."""
+
+    label: str
+    round: str
+    teams: tuple[int | str, int | str]  # or who is awaited, as in "winner of semi-final 1", or "" for a bye
+    winner: int | None
+
+
+class Turn(NamedTuple):
+    """A team's round of a Swiss."""
+
+    label: str  # empty for a bye
+    opponent: int | None
+    points: float | None  # None while the match has no result that stands
+
+
+class Card(NamedTuple):
+    """A team's line in a Swiss table."""
+
+    buchholz: float
+    berger: float
+    turns: dict[int, Turn]  # by round, from 1
+
+
 @dataclass(frozen=True)
 class Progression:
     due: list[Fixture]  # what can be paired now and has not been, the most urgent first
     remaining: int  # matches yet to be paired, at the least; 0 only if the bouts under way can lead to no more
     ranks: list[int]  # by team, from 1; shared by those that nothing has told apart, such as all who are still in
     points: list[float] | None = None  # by team, in a format that has them
+    cards: Sequence[Card] = ()  # by team, in a Swiss
+    ties: Sequence[Tie] = ()  # of a knockout, each after those that feed it

@@ -39,6 +39,7 @@ def swiss(teams: int, bouts: Sequence[Bout], withdrawn: Collection[int], *, roun
         remaining=len(replays) + len(unpaired) + max(rounds - len(begun), 0) * (len(active) // 2),
         ranks=table.ranks(),
         points=table.points,
+        cards=table.cards(),
     )
 
 

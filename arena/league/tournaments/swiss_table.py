@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Set
 
 from arena.league.tournaments.bouts import absentees, victor
-from arena.league.tournaments.state import Bout
+from arena.league.tournaments.state import Bout, Card, Turn
 from arena.league.tournaments.swiss_pairing import Contender
 from arena.league.tournaments.swiss_rounds import Round
 
@@ -16,6 +16,7 @@ class Table:
         self._met: list[list[int]] = [[] for _ in range(teams)]
         # (team, opponent, points earned). Matches that a team missed are left out, so absence earns no tie-break.
         self._attended: list[tuple[int, int, float]] = []
+        self._turns: list[dict[int, Turn]] = [{} for _ in range(teams)]
         for each in rounds:
             self.add(each)
 
@@ -23,22 +24,28 @@ class Table:
         if played.bye is not None:
             self.points[played.bye] += 1
             self._byes[played.bye] += 1
+            self._turns[played.bye][played.number] = Turn("", None, 1)
         for bout in played.bouts.values():
-            first, second = bout.fixture.teams
-            self._met[first].append(second)
-            self._met[second].append(first)
-            for team, earned in self._earnings(bout):
-                self.points[team] += earned
-                self._attended.append((team, second if team == first else first, earned))
+            earnings, otherwise = dict(self._earnings(bout)), None if bout.void or bout.score is None else 0
+            for team, opponent in bout.fixture.teams, bout.fixture.teams[::-1]:
+                self._met[team].append(opponent)
+                self._turns[team][played.number] = Turn(bout.fixture.label, opponent, earnings.get(team, otherwise))
+                if team in earnings:
+                    self.points[team] += earnings[team]
+                    self._attended.append((team, opponent, earnings[team]))
 
-    def order(self) -> list[int]:
-        """The teams by points, Buchholz, Sonneborn-Berger and seed."""
+    def cards(self) -> list[Card]:
         points = self.points
         buchholz, berger = [0.0] * len(points), [0.0] * len(points)
         for team, opponent, earned in self._attended:
             buchholz[team] += points[opponent]
             berger[team] += earned * points[opponent]
-        return sorted(range(len(points)), key=lambda team: (-points[team], -buchholz[team], -berger[team], team))
+        return list(map(Card, buchholz, berger, self._turns))
+
+    def order(self) -> list[int]:
+        """The teams by points, Buchholz, Sonneborn-Berger and seed."""
+        merits = [(points, card.buchholz, card.berger) for points, card in zip(self.points, self.cards(), strict=True)]
+        return sorted(range(len(merits)), key=merits.__getitem__, reverse=True)  # stable, so seeds break ties
 
     def ranks(self) -> list[int]:
         places = {team: place for place, team in enumerate(self.order(), 1)}
