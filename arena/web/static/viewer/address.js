@@ -8,7 +8,9 @@ let pending;
 export function readAddress() {
   clearTimeout(pending);
   const fields = new URLSearchParams(location.hash.slice(1));
-  return fields.has("game") ? { game: parseInt(fields.get("game"), 10) || 0, time: Number(fields.get("t")) || 0 } : null;
+  return fields.has("game")
+    ? { game: parseInt(fields.get("game"), 10) || 0, time: Number(fields.get("t")) || 0 }
+    : null;
 }
 
 export function linkTo(game, time) {

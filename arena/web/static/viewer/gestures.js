@@ -1,7 +1,8 @@
 // Drag to orbit, and pinch to zoom. A plain wheel or an upright swipe still scrolls the page, except in full screen.
 
 const DEGREES_PER_PIXEL = 0.3;
-const WHEEL = 0.004, NOTCH = 50; // zoom per pixel of the wheel, and the most pixels that one event counts for
+const WHEEL = 0.004,
+  NOTCH = 50; // zoom per pixel of the wheel, and the most pixels that one event counts for
 
 export function bindGestures(canvas, rig) {
   const pointers = new Map();
@@ -16,9 +17,11 @@ export function bindGestures(canvas, rig) {
     pointers.set(event.pointerId, event);
     const other = [...pointers.values()].find((pointer) => pointer !== event);
     if (other) rig.zoom(apart(last, other) / apart(event, other));
-    else rig.orbit((last.clientX - event.clientX) * DEGREES_PER_PIXEL, (event.clientY - last.clientY) * DEGREES_PER_PIXEL);
+    else
+      rig.orbit((last.clientX - event.clientX) * DEGREES_PER_PIXEL, (event.clientY - last.clientY) * DEGREES_PER_PIXEL);
   });
-  for (const end of ["pointerup", "pointercancel"]) canvas.addEventListener(end, (event) => pointers.delete(event.pointerId));
+  for (const end of ["pointerup", "pointercancel"])
+    canvas.addEventListener(end, (event) => pointers.delete(event.pointerId));
   canvas.addEventListener("dblclick", () => rig.reset());
   const wheel = (event) => {
     if (!(event.ctrlKey || event.metaKey || document.fullscreenElement)) return; // a touchpad's pinch has ctrlKey

@@ -13,6 +13,7 @@ export function readPalette(element) {
     muted: colour("--muted"),
     ground: colour("--rv-ground"),
     floor: colour("--rv-floor"),
+    apron: colour("--rv-apron"),
     grid: colour("--rv-grid"),
     good: colour("--rv-good"),
     bad: colour("--rv-bad"),

@@ -29,7 +29,8 @@ export class Playhead {
   receive(duration, growing) {
     this.duration = duration;
     this.#growing = growing;
-    if (growing && this.playing && this.#following && duration - this.time > FAR_BEHIND) this.time = duration - CATCH_UP;
+    if (growing && this.playing && this.#following && duration - this.time > FAR_BEHIND)
+      this.time = duration - CATCH_UP;
     this.time = Math.min(this.time, duration);
     this.#pace = (duration - this.time) / CATCH_UP;
   }

@@ -8,7 +8,9 @@ import { MathUtils, PerspectiveCamera, Vector3 } from "./three.js";
 
 const { clamp, degToRad, radToDeg } = MathUtils;
 const FOV = 30; // degrees, from top to bottom
-const SIDES = 0.95, TOP = 0.76, BOTTOM = 0.92; // shares of the half-picture that points may fill: the scoreboard is on top
+const SIDES = 0.95,
+  TOP = 0.74,
+  BOTTOM = 0.92; // shares of the half-picture that points may fill: the scoreboard is on top
 
 export class Rig {
   camera = new PerspectiveCamera();

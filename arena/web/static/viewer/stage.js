@@ -64,7 +64,10 @@ export class Stage {
 
   /** `build` is given the theme's colours, now and whenever they change. */
   load(build) {
-    const set = build({ ...readPalette(this.#canvas), wide: this.#canvas.clientWidth > 1.3 * this.#canvas.clientHeight });
+    const set = build({
+      ...readPalette(this.#canvas),
+      wide: this.#canvas.clientWidth > 1.3 * this.#canvas.clientHeight,
+    });
     this.clear();
     [this.#build, this.#set] = [build, set];
     this.scene.add(set.root);

@@ -49,15 +49,18 @@ class Tape {
   constructor(json, poses, sheet) {
     Object.assign(this, json, { poses });
     const events = json.events.map((event) => ({ ...event, kind: sheet.event_kinds[event.kind] ?? "event" }));
-    this.events = events.sort((a, b) => a.time - b.time);
     const [first] = poses.values();
     this.duration = first ? (first.rows - 1) * sheet.tick_seconds : Math.max(0, events.at(-1)?.time ?? 0);
+    // The last pose shows the moment of the ruling, though that came part of the way through its tick.
+    for (const event of events) if (event.kind === "ruling") event.time = this.duration;
+    this.events = events.sort((a, b) => a.time - b.time);
   }
 
   /** The series of that name, which must have this shape at each tick. A null in `shape` stands for any length. */
   pose(name, shape) {
     const series = this.poses.get(name);
-    const fits = series?.shape.length === shape.length && shape.every((n, axis) => n === null || n === series.shape[axis]);
+    const fits =
+      series?.shape.length === shape.length && shape.every((n, axis) => n === null || n === series.shape[axis]);
     check(fits, `its ${name} has an unusual shape`);
     return series;
   }
@@ -101,7 +104,11 @@ class Series {
   /** Sets `out` to an item that is stored as (w, x, y, z). */
   attitude(time, item, out) {
     const [row, next, share] = this.#around(time);
-    const read = (at) => out.clone().fromArray([1, 2, 3, 0].map((part) => this.#stored(at, 4 * item + part))).normalize();
+    const read = (at) =>
+      out
+        .clone()
+        .fromArray([1, 2, 3, 0].map((part) => this.#stored(at, 4 * item + part)))
+        .normalize();
     return out.slerpQuaternions(read(row), read(next), share);
   }
 

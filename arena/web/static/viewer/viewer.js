@@ -76,7 +76,12 @@ class ReplayViewer extends HTMLElement {
     const [speed, camera, game] = ["speed", "camera", "game"].map((name) => find(`[name=${name}]`));
     const keys = find(".rv-keys");
     this.#overlay = new Overlay(this);
-    this.#stage = new Stage(find("canvas"), camera, (panel) => this.#overlay.setPanel(panel), () => this.#redraw());
+    this.#stage = new Stage(
+      find("canvas"),
+      camera,
+      (panel) => this.#overlay.setPanel(panel),
+      () => this.#redraw(),
+    );
     this.#timeline = new Timeline(find(".rv-timeline"), (time) => this.seek(time));
     this.#playhead.playing = !calm.matches;
     this.#playhead.speed = Number(speed.value);
@@ -273,8 +278,7 @@ class ReplayViewer extends HTMLElement {
     const { time, ended, playing } = this.#playhead;
     const statuses = this.#stage.draw(time);
     this.#overlay.showBoard({ names: this.#sheet.entrants, statuses, game: this.game, time, live: !this.#tape.ending });
-    const ruled = ended || this.#tape.eventsUntil(time).some((event) => event.kind === "ruling");
-    this.#overlay.showRuling(ruled && this.#tape.ending ? ruling(this.#tape, this.#sheet, this.#sport) : null);
+    this.#overlay.showRuling(ended ? ruling(this.#tape, this.#sheet, this.#sport) : null);
     this.#timeline.show(time);
     const running = playing && (!ended || this.#autoplay);
     this.dataset.state = running ? "playing" : "paused";
@@ -283,6 +287,7 @@ class ReplayViewer extends HTMLElement {
   }
 }
 
-const explain = (error) => (error instanceof Unavailable ? error.message : `This game cannot be drawn: ${error.message}.`);
+const explain = (error) =>
+  error instanceof Unavailable ? error.message : `This game cannot be drawn: ${error.message}.`;
 
 customElements.define("replay-viewer", ReplayViewer);

@@ -5,8 +5,25 @@ import * as THREE from "../three.js";
 import { group, lines, placed, point, ring, rod, solid } from "./shapes.js";
 
 // `rotors` are (x, y) in m. The first two turn one way, and the others the other.
-export const IRIS = { rotors: [[0.22, -0.13], [-0.2, 0.13], [0.22, 0.13], [-0.2, -0.13]], blade: 0.1, racket: 0.2 };
-export const RACER = { rotors: [[0.075, -0.1], [-0.075, 0.1], [0.075, 0.1], [-0.075, -0.1]], blade: 0.066 };
+export const IRIS = {
+  rotors: [
+    [0.22, -0.13],
+    [-0.2, 0.13],
+    [0.22, 0.13],
+    [-0.2, -0.13],
+  ],
+  blade: 0.1,
+  racket: 0.2,
+};
+export const RACER = {
+  rotors: [
+    [0.075, -0.1],
+    [-0.075, 0.1],
+    [0.075, 0.1],
+    [-0.075, -0.1],
+  ],
+  blade: 0.066,
+};
 
 const RACKET_HEIGHT = 0.055; // m
 const SPIN = 47; // rad/s: far slower than life, which would only strobe
@@ -17,7 +34,8 @@ export class Drone extends THREE.Group {
 
   constructor({ rotors, blade, racket }, colour, palette) {
     super();
-    const painted = (geometry) => solid(geometry, colour, { emissive: colour, emissiveIntensity: palette.dark ? 0.35 : 0.12 });
+    const painted = (geometry) =>
+      solid(geometry, colour, { emissive: colour, emissiveIntensity: palette.dark ? 0.35 : 0.12 });
     const frame = (geometry) => solid(geometry, palette.dark ? 0x69738a : CARBON);
     const unit = blade; // the parts are in proportion to a rotor
     const egg = (x, y, z) => new THREE.SphereGeometry(unit, 16, 10).scale(x, y, z);

@@ -24,7 +24,10 @@ export function placed(object, x, y, z = 0) {
 
 /** A lit body. */
 export function solid(geometry, color, options = {}) {
-  return new THREE.Mesh(geometry, new THREE.MeshPhongMaterial({ color, shininess: 50, specular: 0x333333, ...options }));
+  return new THREE.Mesh(
+    geometry,
+    new THREE.MeshPhongMaterial({ color, shininess: 50, specular: 0x333333, ...options }),
+  );
 }
 
 /** An unlit sheet. */
@@ -38,7 +41,11 @@ export function rectangle(width, height, color, options) {
 }
 
 export function ring(inner, outer, color, options) {
-  return flat(new THREE.RingGeometry(inner, outer, 48), color, { side: THREE.DoubleSide, forceSinglePass: true, ...options });
+  return flat(new THREE.RingGeometry(inner, outer, 48), color, {
+    side: THREE.DoubleSide,
+    forceSinglePass: true,
+    ...options,
+  });
 }
 
 /** A cylinder along z, about its middle. */
@@ -62,7 +69,12 @@ export function texture(width, height, paint) {
 export function glow(radius, color, options) {
   const map = texture(64, 64, (context) => {
     context.fillStyle = context.createRadialGradient(32, 32, 0, 32, 32, 32);
-    for (const [at, colour] of [[0, "#ffff"], [0.45, "#fffb"], [0.75, "#fff3"], [1, "#fff0"]]) {
+    for (const [at, colour] of [
+      [0, "#ffff"],
+      [0.45, "#fffb"],
+      [0.75, "#fff3"],
+      [1, "#fff0"],
+    ]) {
       context.fillStyle.addColorStop(at, colour);
     }
     context.fillRect(0, 0, 64, 64);
@@ -72,9 +84,15 @@ export function glow(radius, color, options) {
 
 /** Text in the plane z = 0, cut short if it is wider than `width`. */
 export function lettering(text, width, height, color, font, options) {
-  const rows = 96, columns = Math.ceil((rows * width) / height);
+  const rows = 96,
+    columns = Math.ceil((rows * width) / height);
   const map = texture(columns, rows, (context) => {
-    Object.assign(context, { font: `700 ${0.72 * rows}px ${font}`, fillStyle: "#fff", textAlign: "center", textBaseline: "middle" });
+    Object.assign(context, {
+      font: `700 ${0.72 * rows}px ${font}`,
+      fillStyle: "#fff",
+      textAlign: "center",
+      textBaseline: "middle",
+    });
     let shown = text.slice(0, 64);
     while (shown.length > 2 && context.measureText(shown).width > columns) shown = `${shown.slice(0, -2)}…`;
     context.fillText(shown, columns / 2, 0.54 * rows);

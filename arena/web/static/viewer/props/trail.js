@@ -11,9 +11,9 @@ const vertexShader = `
   void main() {
     vec4 seen = modelViewMatrix * vec4(position, 1.);
     vec3 across = cross(mat3(modelViewMatrix) * along, seen.xyz);
-    float half_width = max(width * (.15 + .35 * edge.y), -.0008 * seen.z); // never much under a pixel
+    float half_width = max(width * (.15 + .35 * edge.y), -.0007 * seen.z); // never much under a pixel
     seen.xyz += across / max(length(across), 1e-9) * edge.x * half_width;
-    strength = edge.y * smoothstep(10. * width, 50. * width, -seen.z); // or it would fill a chase camera's view
+    strength = edge.y * smoothstep(20. * width, 65. * width, -seen.z); // or it would fill a chase camera's view
     gl_Position = projectionMatrix * seen;
   }`;
 
@@ -33,10 +33,16 @@ export class Trail extends Mesh {
   /** It reaches back through `knots` points that are `spacing` seconds apart. */
   constructor(colour, { width, knots, spacing, opacity = 0.8 }) {
     const geometry = new BufferGeometry();
-    for (const [name, size] of [["position", 3], ["along", 3], ["edge", 2]]) {
+    for (const [name, size] of [
+      ["position", 3],
+      ["along", 3],
+      ["edge", 2],
+    ]) {
       geometry.setAttribute(name, new BufferAttribute(new Float32Array(2 * knots * size), size));
     }
-    geometry.setIndex(Array.from({ length: knots - 1 }, (_, knot) => [0, 1, 2, 2, 1, 3].map((n) => 2 * knot + n)).flat());
+    geometry.setIndex(
+      Array.from({ length: knots - 1 }, (_, knot) => [0, 1, 2, 2, 1, 3].map((n) => 2 * knot + n)).flat(),
+    );
     const uniforms = { colour: { value: colour }, width: { value: width }, opacity: { value: opacity } };
     const blending = { transparent: true, depthWrite: false, side: DoubleSide, forceSinglePass: true };
     super(geometry, new ShaderMaterial({ uniforms, vertexShader, fragmentShader, ...blending }));

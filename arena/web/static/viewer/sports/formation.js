@@ -8,10 +8,17 @@ import { check } from "../tape.js";
 import { SphereGeometry } from "../three.js";
 import { SEAT_COLOURS, seconds, spelled } from "../words.js";
 
-const HALF_MAP = 2, GRID = 0.5, APART = 4.25; // m
-const DRONE_RADIUS = 0.02, OBSTACLE_RADIUS = 0.03, ARRIVAL_RADIUS = 0.2, SLOT_TOLERANCE = 0.05; // m
+const HALF_MAP = 2,
+  GRID = 0.5,
+  APART = 4.25,
+  RIM = 0.008; // m
+const DRONE_RADIUS = 0.02,
+  OBSTACLE_RADIUS = 0.03,
+  ARRIVAL_RADIUS = 0.2,
+  SLOT_TOLERANCE = 0.05; // m
 const RACER_RADIUS = 0.19; // m, of the model that stands for a drone
-const MOST_DRONES = 8, MOST_OBSTACLES = 128;
+const MOST_DRONES = 8,
+  MOST_OBSTACLES = 128;
 
 export function describe({ kind, drone, detail }) {
   if (kind === "contact") return `Drone ${drone} hit ${detail === 1 ? "an obstacle" : "a teammate"}`;
@@ -22,7 +29,10 @@ export function build(sheet, tape, palette) {
   const teamSize = tape.pose("position", [2, null, 2]).shape[1];
   const obstacleCount = tape.pose("obstacle_position", [null, 2]).shape[0];
   const { target } = tape.scenery;
-  check(teamSize > 0 && teamSize <= MOST_DRONES && obstacleCount <= MOST_OBSTACLES, "it has too many drones or obstacles");
+  check(
+    teamSize > 0 && teamSize <= MOST_DRONES && obstacleCount <= MOST_OBSTACLES,
+    "it has too many drones or obstacles",
+  );
   check(target?.length === 2 && target.every(Number.isFinite), "it has no target");
 
   const boards = sheet.seats.map((seat) => board(sheet, tape, seat, obstacleCount, palette));
@@ -40,20 +50,32 @@ export function build(sheet, tape, palette) {
       boards[seat].root.visible = !overlaid || seat === 0;
       boards[seat].show(overlaid ? time : own, overlaid);
       const error = teams[seat].show(own, stop);
-      if (!stop) return `Out of shape by ${(100 * error).toFixed(1)} cm`;
+      if (!stop) return `Slot error ${(100 * error).toFixed(1)} cm`;
       const score = tape.scores[seat]?.toFixed(1);
       return `${describe(stop)} · ${seconds(stop.time)}${score ? ` · scores ${score}` : ""}`;
     });
   }
 
-  const edges = (seat) => corners(point(-HALF_MAP, -HALF_MAP), point(HALF_MAP, HALF_MAP)).map((at) => at.add(origin(seat)));
+  const edges = (seat) =>
+    corners(point(-HALF_MAP, -HALF_MAP), point(HALF_MAP, HALF_MAP)).map((at) => at.add(origin(seat)));
   const centre = (seat, time) => teams[seat].centre(time).add(origin(seat));
   const above = (seats, overlaid) => (time) => {
     return { azimuth: -90, elevation: 90, fov: 14, overlaid, focus: centre(0, time), points: seats.flatMap(edges) };
   };
-  const follow = (seat) => (time) => ({ azimuth: -112, elevation: 48, fov: 36, distance: 1.7, focus: centre(seat, time) });
+  const follow = (seat) => (time) => ({
+    azimuth: -112,
+    elevation: 48,
+    fov: 36,
+    distance: 1.5,
+    focus: centre(seat, time),
+  });
   const [apart, together] = [{ "Side by side": above([0, 1], false) }, { Overlaid: above([0], true) }];
-  const whole = sheet.seats.length < 2 ? { Above: above([0], false) } : palette.wide ? { ...apart, ...together } : { ...together, ...apart };
+  const whole =
+    sheet.seats.length < 2
+      ? { Above: above([0], false) }
+      : palette.wide
+        ? { ...apart, ...together }
+        : { ...together, ...apart };
   const close = Object.fromEntries(sheet.seats.map((seat) => [`Follow ${SEAT_COLOURS[seat]}`, follow(seat)]));
   return { root: group(...[...boards, ...teams].map(({ root }) => root)), show, cameras: { ...whole, ...close } };
 }
@@ -65,7 +87,9 @@ function board(sheet, tape, seat, count, palette) {
     rules.push(point(at, -HALF_MAP), point(at, HALF_MAP), point(-HALF_MAP, at), point(HALF_MAP, at));
   }
   const border = rectangle(2 * HALF_MAP + 0.04, 2 * HALF_MAP + 0.04, 0xffffff, { layer: LAYER.ground });
-  const floor = rectangle(2 * HALF_MAP, 2 * HALF_MAP, mix(palette.ground, palette.floor, palette.dark ? 0.3 : 1), { layer: LAYER.floor });
+  const floor = rectangle(2 * HALF_MAP, 2 * HALF_MAP, mix(palette.ground, palette.floor, palette.dark ? 0.3 : 1), {
+    layer: LAYER.floor,
+  });
   const grid = Object.assign(lines(rules, palette.grid, 0.6), { renderOrder: LAYER.paint });
   const goal = group(
     glow(1.7 * ARRIVAL_RADIUS, palette.good, { layer: LAYER.shadow, opacity: 0.25 }),
@@ -75,10 +99,19 @@ function board(sheet, tape, seat, count, palette) {
   const model = solid(new SphereGeometry(OBSTACLE_RADIUS, 16, 10), palette.text);
   const obstacles = Array.from({ length: count }, (_, item) => ({
     body: Object.assign(model.clone(), { name: `obstacle ${item}` }),
-    tail: new Trail(palette.muted, { width: 1.4 * OBSTACLE_RADIUS, knots: 6, spacing: sheet.tick_seconds / 2, opacity: 0.4 }),
+    tail: new Trail(palette.muted, {
+      width: 1.4 * OBSTACLE_RADIUS,
+      knots: 6,
+      spacing: sheet.tick_seconds / 2,
+      opacity: 0.4,
+    }),
   }));
   return {
-    root: group(border, floor, grid, placed(goal, ...tape.scenery.target), ...obstacles.flatMap(Object.values)),
+    root: group(
+      placed(group(border, floor, grid), 0, 0, -OBSTACLE_RADIUS),
+      placed(goal, ...tape.scenery.target),
+      ...obstacles.flatMap(Object.values),
+    ),
     show(time, shared) {
       const positions = tape.pose("obstacle_position", [count, 2]);
       border.material.color.copy(shared ? palette.grid : palette.seats[seat]);
@@ -93,9 +126,14 @@ function board(sheet, tape, seat, count, palette) {
 /** A seat's drones, with their slots and the outline that they make. */
 function team(sheet, tape, seat, size, palette) {
   const colour = palette.seats[seat];
+  const rim = SLOT_TOLERANCE + seat * RIM; // one inside the limit and one outside, so that both show when overlaid
   const positions = () => tape.pose("position", [2, size, 2]);
-  const places = (time) => Array.from({ length: size }, (_, index) => positions().point(time, seat * size + index, point()));
-  const centre = (time) => places(time).reduce((sum, place) => sum.add(place)).divideScalar(size);
+  const places = (time) =>
+    Array.from({ length: size }, (_, index) => positions().point(time, seat * size + index, point()));
+  const centre = (time) =>
+    places(time)
+      .reduce((sum, place) => sum.add(place))
+      .divideScalar(size);
   const members = places(0).map((start, index) => {
     const model = new Drone(RACER, colour, palette);
     model.scale.setScalar(DRONE_RADIUS / RACER_RADIUS);
@@ -103,9 +141,11 @@ function team(sheet, tape, seat, size, palette) {
     return {
       offset: start.sub(centre(0)), // drones start in their slots
       model,
-      drone: Object.assign(group(model, ring(0, DRONE_RADIUS, colour, { opacity: 0.75, layer: LAYER.mark })), { name: `drone ${seat * size + index}` }),
-      slot: Object.assign(ring(SLOT_TOLERANCE - 0.006, SLOT_TOLERANCE, colour, { layer: LAYER.mark }), { name: `slot ${seat * size + index}` }),
-      trail: new Trail(colour, { width: 0.008, knots: 60, spacing: sheet.tick_seconds, opacity: 0.45 }),
+      drone: Object.assign(group(model, ring(0, DRONE_RADIUS, colour, { opacity: 0.55, layer: LAYER.mark })), {
+        name: `drone ${seat * size + index}`,
+      }),
+      slot: Object.assign(ring(rim - RIM, rim, colour, { layer: LAYER.mark }), { name: `slot ${seat * size + index}` }),
+      trail: new Trail(colour, { width: 0.006, knots: 40, spacing: sheet.tick_seconds, opacity: 0.3 }),
     };
   });
   const links = sheet.settings.shape === "polygon" ? size : size - 1;

@@ -8,7 +8,9 @@ import { Trail } from "../props/trail.js";
 import { Box3, SphereGeometry } from "../three.js";
 import { spelled } from "../words.js";
 
-const MOST_BODIES = 64, MOST_NUMBERS = 4, SAMPLES = 50;
+const MOST_BODIES = 64,
+  MOST_NUMBERS = 4,
+  SAMPLES = 50;
 
 export const describe = ({ kind }) => spelled(kind);
 
@@ -51,7 +53,12 @@ export function build(sheet, tape, palette) {
     return [];
   }
 
-  const whole = (azimuth, elevation) => () => ({ azimuth, elevation, focus: field.position, points: corners(bounds.min, bounds.max) });
+  const whole = (azimuth, elevation) => () => ({
+    azimuth,
+    elevation,
+    focus: field.position,
+    points: corners(bounds.min, bounds.max),
+  });
   return {
     root: group(field, ...bodies.flatMap(Object.values)),
     panel: element("div", { className: "rv-readings" }, note, numbers),

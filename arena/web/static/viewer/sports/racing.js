@@ -14,7 +14,8 @@ import { gateName, Splits } from "./splits.js";
 
 const MOST_GATES = 200;
 const DRONE_RADIUS = 0.2; // m
-const WIDEST = 100; // m of track in one picture. On a longer one the camera travels.
+const WIDEST = 100,
+  WINDOW = 32; // m of track in one picture, and of a longer track, along which the camera travels
 const SIGHT = 70; // m, of a camera that is among the gates
 const TRUE_SIZE_WITHIN = 14; // m from the camera. Farther off a drone is enlarged, or it would be a speck.
 const LINGER = 0.8; // s for which the chase stays with a run that has ended
@@ -42,21 +43,25 @@ export function describe({ kind, seat, detail, speed }) {
 export function build(sheet, tape, palette) {
   const { gate_count: count, gate_position: centres, gate_heading: headings } = tape.scenery;
   const opening = sheet.settings.gate_opening;
-  const listed = (rows, width) => rows?.length >= count && rows.every((row) => row.length === width && row.every(Number.isFinite));
+  const listed = (rows, width) =>
+    rows?.length >= count && rows.every((row) => row.length === width && row.every(Number.isFinite));
   check(Number.isInteger(count) && count > 0 && count <= MOST_GATES, `a track has 1 to ${MOST_GATES} gates`);
   check(listed(centres, 3) && listed(headings, 2) && Number.isFinite(opening) && opening > 0, "its gates are unusual");
   const place = (seat, time) => tape.pose("position", [2, 3]).point(time, seat, point());
   const attitude = (seat, time) => tape.pose("attitude", [2, 4]).attitude(time, seat, new Quaternion());
-  const stopOf = (seat, events = tape.events) => events.find((event) => event.seat === seat && Object.hasOwn(STOPS, event.kind));
+  const stopOf = (seat, events = tape.events) =>
+    events.find((event) => event.seat === seat && Object.hasOwn(STOPS, event.kind));
   const whileFlying = (seat, time) => Math.min(time, stopOf(seat)?.time ?? Infinity);
 
-  const gates = centres.slice(0, count).map((centre, index) => new Gate(index + 1, centre, headings[index], opening, palette));
+  const gates = centres
+    .slice(0, count)
+    .map((centre, index) => new Gate(index + 1, centre, headings[index], opening, palette));
   const pilots = sheet.seats.map((seat) => {
     const colour = palette.seats[seat];
     return {
       drone: Object.assign(new Drone(RACER, colour, palette), { name: `drone ${seat}` }),
       shadow: new Shadow(1.5 * DRONE_RADIUS, colour, palette),
-      trail: new Trail(colour, { width: 0.05, knots: 150, spacing: 2 * sheet.tick_seconds, opacity: 0.9 }),
+      trail: new Trail(colour, { width: 0.035, knots: 150, spacing: 2 * sheet.tick_seconds, opacity: 0.9 }),
       wreck: ring(1.5 * DRONE_RADIUS, 1.7 * DRONE_RADIUS, palette.bad, { depthTest: false, layer: 1 }),
     };
   });
@@ -81,8 +86,12 @@ export function build(sheet, tape, palette) {
     const depth = eye.distanceTo(shot.focus);
     gates.forEach((gate, index) => {
       const away = gate.position.distanceTo(eye);
-      const inTheWay = shot.distance && index !== nextGates[0] ? MathUtils.smoothstep(away, 0.9 * depth, 1.7 * depth) : 1;
-      gate.dress(palette.seats[watchedFirst[nextGates.indexOf(index)]], Math.min(0.1 + inTheWay, among ? (SIGHT - away) / 20 : 1));
+      const inTheWay =
+        shot.distance && index !== nextGates[0] ? MathUtils.smoothstep(away, 0.9 * depth, 1.7 * depth) : 1;
+      gate.dress(
+        palette.seats[watchedFirst[nextGates.indexOf(index)]],
+        Math.min(0.1 + inTheWay, among ? (SIGHT - away) / 20 : 0.85),
+      );
     });
     field.position.copy(among || long ? shot.focus : middle).setZ(0);
     field.scale.setScalar(among || long ? SIGHT + depth : size.length() + 5);
@@ -119,17 +128,30 @@ export function build(sheet, tape, palette) {
     const way = point(0.5, 0, 0).applyQuaternion(attitude(seat, 0));
     for (const span of [0.1, 0.2, 0.3, 0.4, 0.5]) way.add(place(seat, now + span)).sub(place(seat, now - 1.4 * span));
     const azimuth = MathUtils.radToDeg(Math.atan2(-way.y, -way.x));
-    return { seat, azimuth, elevation: 13, fov: 62, distance: 2.3, focus: place(seat, time).add(point(0, 0, 0.2)) };
+    return { seat, azimuth, elevation: 11, fov: 62, distance: 2, focus: place(seat, time).add(point(0, 0, 0.2)) };
   }
 
-  const onboard = (seat, time) => ({ seat, fov: 90, focus: place(seat, time), attitude: attitude(seat, time).multiply(LENS) });
+  const onboard = (seat, time) => ({
+    seat,
+    fov: 90,
+    focus: place(seat, time),
+    attitude: attitude(seat, time).multiply(LENS),
+  });
 
   const overview = (turn, elevation) => (time) => {
     const seat = featured(time);
     const focus = place(seat, time);
-    const { min, max } = long ? new Box3().setFromCenterAndSize(focus.clone().setZ(middle.z), point(36, 12, size.z)) : bounds;
-    if (long) [min.y, max.y] = size.y < 20 ? [bounds.min.y, bounds.max.y] : [min.y, max.y];
-    return { seat, azimuth: (size.x >= size.y ? -90 : 0) + turn, elevation, focus, points: corners(min.clone().setZ(0), max) };
+    const extent = long ? size.clone().clampScalar(0, WINDOW) : size;
+    const margin = extent.clone().divideScalar(2);
+    const centre = focus.clone().clamp(bounds.min.clone().add(margin), bounds.max.clone().sub(margin));
+    const { min, max } = new Box3().setFromCenterAndSize(centre, extent);
+    return {
+      seat,
+      azimuth: (size.x >= size.y ? -90 : 0) + turn,
+      elevation,
+      focus,
+      points: corners(min.clone().setZ(0), max),
+    };
   };
 
   const forEachSeat = (name, camera) =>
@@ -140,5 +162,10 @@ export function build(sheet, tape, palette) {
     ...forEachSeat("On board", onboard),
   };
   const still = { Overview: overview(-38, 26), Above: overview(0, 90) };
-  return { root, show, panel: splits.element, cameras: calm.matches ? { ...still, ...moving } : { ...moving, ...still } };
+  return {
+    root,
+    show,
+    panel: splits.element,
+    cameras: calm.matches ? { ...still, ...moving } : { ...moving, ...still },
+  };
 }

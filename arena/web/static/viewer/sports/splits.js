@@ -24,15 +24,28 @@ export class Splits {
     this.#shown = passes.length;
     const times = this.#seats.map((seat) => passes.filter((pass) => pass.seat === seat).map((pass) => pass.time));
     const count = Math.max(...times.map((each) => each.length));
-    this.#body.replaceChildren(...Array.from({ length: count }, (_, pass) => this.#row(pass, times.map((each) => each[pass]))));
+    this.#body.replaceChildren(
+      ...Array.from({ length: count }, (_, pass) =>
+        this.#row(
+          pass,
+          times.map((each) => each[pass]),
+        ),
+      ),
+    );
     this.element.hidden = !count;
     this.element.scrollTop = this.element.scrollHeight;
   }
 
   #row(pass, times) {
-    const row = element("tr", {}, cell("th", gateName(pass, this.#gates)), ...times.map((time) => cell("td", time?.toFixed(2) ?? "")));
+    const row = element(
+      "tr",
+      {},
+      cell("th", gateName(pass, this.#gates)),
+      ...times.map((time) => cell("td", time?.toFixed(2) ?? "")),
+    );
     const lead = times[1] - times[0];
-    if (times.length > 1) row.append(Number.isNaN(lead) ? cell("td", "") : cell("td", Math.abs(lead).toFixed(3), lead < 0 ? 1 : 0));
+    if (times.length > 1)
+      row.append(Number.isNaN(lead) ? cell("td", "") : cell("td", Math.abs(lead).toFixed(3), lead < 0 ? 1 : 0));
     return row;
   }
 }

@@ -12,8 +12,10 @@ import { spelled } from "../words.js";
 import { court } from "./court.js";
 
 const HALF_LENGTHS = { 1: 3, 3: 6, 6: 9 }; // m, by the size of a team. A court is half as wide as it is long.
-const BALL_RADIUS = 0.1, DRONE_RADIUS = 0.33; // m
+const BALL_RADIUS = 0.1,
+  DRONE_RADIUS = 0.33; // m
 const LEAST_HEADROOM = 4; // m
+const FORESIGHT = 9; // s
 const LANDINGS = new Set(["ball_in", "ball_out", "missed_serve"]);
 
 const isTouch = ({ kind }) => kind === "serve" || kind === "touch";
@@ -21,7 +23,9 @@ const isTouch = ({ kind }) => kind === "serve" || kind === "touch";
 export function describe({ kind, drone, detail, speed }) {
   const pace = `${speed.toFixed(1)} m/s`;
   if (kind === "crossing") return `Over the net at ${pace}`;
-  return isTouch({ kind }) ? `${kind === "serve" ? "Serve" : `Touch ${detail}`} by drone ${drone}, ${pace}` : spelled(kind);
+  return isTouch({ kind })
+    ? `${kind === "serve" ? "Serve" : `Touch ${detail}`} by drone ${drone}, ${pace}`
+    : spelled(kind);
 }
 
 export function build(sheet, tape, palette) {
@@ -30,7 +34,7 @@ export function build(sheet, tape, palette) {
   check(length, `no court is for teams of ${teamSize}`);
   const flight = () => tape.pose("ball_position", [3]);
 
-  const yellow = new Color(palette.dark ? 0xffd83d : 0xe0a400);
+  const yellow = new Color(palette.dark ? 0xffd83d : 0xc48a00);
   const ball = Object.assign(volleyball(), { name: "ball" });
   const ballShadow = new Shadow(1.5 * BALL_RADIUS, yellow, palette);
   const trail = new Trail(yellow, { width: 1.3 * BALL_RADIUS, knots: 40, spacing: sheet.tick_seconds });
@@ -40,10 +44,21 @@ export function build(sheet, tape, palette) {
     return { drone, shadow: new Shadow(DRONE_RADIUS, colour, palette) };
   });
   const ripple = new Ripple(0.8);
-  const touchMarks = [0, 1, 2].map(() => ring(0.1, 0.15, 0xffffff, { layer: LAYER.mark, opacity: 0.8 }));
-  const landing = group(ring(0, BALL_RADIUS, yellow, { layer: LAYER.mark }), ring(0.3, 0.37, yellow, { layer: LAYER.mark }));
+  const touchMarks = [0, 1, 2].map(() => ring(0.1, 0.14, yellow, { layer: LAYER.mark, opacity: 0.8 }));
+  const landing = group(
+    ring(0, BALL_RADIUS, yellow, { layer: LAYER.mark }),
+    ring(0.3, 0.37, yellow, { layer: LAYER.mark }),
+  );
   const blame = ring(0.48, 0.55, palette.bad);
-  const root = group(court(length, length / 2, sheet.entrants, palette), ball, ballShadow, trail, ripple, landing, blame);
+  const root = group(
+    court(length, length / 2, sheet.entrants, palette),
+    ball,
+    ballShadow,
+    trail,
+    ripple,
+    landing,
+    blame,
+  );
   root.add(...touchMarks, ...players.flatMap(Object.values));
 
   function show(time) {
@@ -78,31 +93,40 @@ export function build(sheet, tape, palette) {
     return sheet.seats.map((seat) => (seat === last.seat ? words : ""));
   }
 
-  const floor = [1, -1].flatMap((x) => [1, -1].map((y) => point(1.12 * x * length, 0.68 * y * length)));
+  const lines = [1, -1].flatMap((x) => [1, -1].map((y) => point(1.08 * x * length, 0.52 * y * length)));
+  const always = [...lines, point(0, 0.72 * length), point(0, 0, LEAST_HEADROOM)];
   const whole = (azimuth, elevation) => (time) => {
     const focus = flight().point(time, 0, point());
-    return { azimuth, elevation, focus, fov: 34, points: [...floor, point(0, 0, headroom(flight(), time))] };
+    return { azimuth, elevation, focus, fov: 26, points: [...always, ...reach(flight(), time)] };
   };
   const cameras = {
-    Broadcast: palette.wide ? whole(72, 17) : whole(48, 24),
+    Broadcast: palette.wide ? whole(74, 15) : whole(48, 24),
     Courtside: whole(90, 5),
     "Behind blue": whole(0, 17),
     "Behind orange": whole(180, 17),
     Above: whole(90, 90),
-    "Follow the ball": (time) => ({ azimuth: 68, elevation: 14, fov: 40, distance: 5 + length / 2, focus: drift(flight(), time) }),
+    "Follow the ball": (time) => ({
+      azimuth: 68,
+      elevation: 14,
+      fov: 40,
+      distance: 5 + length / 2,
+      focus: drift(flight(), time),
+    }),
   };
   return { root, cameras, show };
 }
 
-/** How high the picture must reach. It opens ahead of a lob and closes slowly, or stands still for the motion-shy. */
-function headroom(flight, time) {
-  const sag = calm.matches ? 0 : 0.1; // m/s²
-  const stride = Math.ceil(flight.rows / 1000) * flight.tick;
-  let height = LEAST_HEADROOM;
-  for (let at = 0; at < flight.rows * flight.tick; at += stride) {
-    height = Math.max(height, flight.value(at, 2) - sag * (at - time) ** 2);
-  }
-  return height;
+/**
+ * Points on the ball's path, each drawn in toward the net by how far off in time it is. So the picture opens ahead of
+ * a lob and closes slowly after it, or else stands still for those who dislike motion.
+ */
+function reach(flight, time) {
+  const stride = Math.ceil(flight.rows / 1000) * 2;
+  return Array.from({ length: Math.ceil(flight.rows / stride) + 1 }, (_, sample) => {
+    const at = sample * stride * flight.tick;
+    const share = calm.matches ? 1 : Math.exp(-(((at - time) / FORESIGHT) ** 2));
+    return flight.point(at, 0, point()).multiplyScalar(1.03 * share);
+  });
 }
 
 /** Where the ball is on average around this time, drawn down toward the drones. */
