@@ -1,7 +1,8 @@
-"""A small drawing of a scene, for training videos and the docs."""
+"""A small drawing of a scene, for training videos, GIFs and the docs."""
 
+import copy
 from collections.abc import Sequence
-from typing import TypeAlias
+from typing import Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,6 +15,7 @@ PAPER, FLOOR, FAINT, INK = (255, 255, 255), (238, 240, 243), (175, 181, 190), (4
 
 _FINER = 2  # drawn this much larger and then reduced, to smooth the edges
 _MARGIN = 0.05  # of the picture, on each side
+_LEAST_DRONE = 7  # pixels from its centre to a rotor, so that it shows on a large track
 _ARMS = np.array([(1, 1, 0), (-1, -1, 0), (1, -1, 0), (-1, 1, 0)]) / np.sqrt(2)
 
 
@@ -35,6 +37,13 @@ class Canvas:
         self._image = Image.new("RGB", (_FINER * size[0], _FINER * size[1]), PAPER)
         self._pen = ImageDraw.Draw(self._image)
 
+    def copy(self) -> Self:
+        """To draw what moves over a backdrop that is drawn once."""
+        other = copy.copy(self)
+        other._image = self._image.copy()
+        other._pen = ImageDraw.Draw(other._image)
+        return other
+
     def line(self, points: ArrayLike, colour: Colour, width: float = 1) -> None:
         self._pen.line(self._project(points), colour, round(_FINER * width))
 
@@ -48,8 +57,10 @@ class Canvas:
 
     def drone(self, position: NDArray[np.float32], attitude: Sequence[float], radius: float, colour: Colour) -> None:
         """Four arms and their rotors. `attitude` is a quaternion (w, x, y, z)."""
-        twist = 2 * np.cross(attitude[1:], _ARMS)
-        rotors = position + radius * (_ARMS + attitude[0] * twist + np.cross(attitude[1:], twist))
+        (w, x, y, z), radius = map(float, attitude), max(radius, _FINER * _LEAST_DRONE / self._scale)
+        cross = np.array([(0, z, -y), (-z, 0, x), (y, -x, 0)])  # a row times this is (x, y, z) × the row
+        twist = 2 * _ARMS @ cross
+        rotors = position + radius * (_ARMS + w * twist + twist @ cross)
         for pair in (rotors[:2], rotors[2:]):
             self.line(pair, colour, 2)
         for rotor in rotors:
@@ -65,10 +76,11 @@ class Canvas:
         return np.array(self._image.reduce(_FINER))
 
     def _project(self, points: ArrayLike) -> list[float]:
-        return list((np.reshape(points, (-1, 3)) @ self._axes + self._origin).ravel())
+        flat: list[float] = (np.reshape(points, (-1, 3)) @ self._axes + self._origin).ravel().tolist()
+        return flat
 
 
-def paler(colour: Colour) -> Colour:
-    """For a trail or a shadow."""
-    red, green, blue = ((part + 255) // 2 for part in colour)
+def paler(colour: Colour, strength: float = 0.5) -> Colour:
+    """For a trail, a shadow or a team's ground."""
+    red, green, blue = (int(255 + strength * (part - 255)) for part in colour)
     return red, green, blue

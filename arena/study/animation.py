@@ -1,6 +1,7 @@
 """A recorded game as a GIF. It is drawn from the stored poses, and nothing is simulated."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from math import ceil
 from numbers import Real
 from os import PathLike
@@ -10,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.errors import ArenaError
+from arena.outcome import RULING
 from arena.replay.container import ReplayError
 from arena.replay.playback import seats_of
 from arena.replay.reader import Replay
@@ -20,6 +22,7 @@ from arena.study.scoreboard import Scoreboard
 
 _FRAME_MILLISECONDS, _RULING_MILLISECONDS = 40, 2500
 _SPEEDS = 0.05, 20
+_MAX_MINUTES = 30
 
 
 def export_gif(path: str | PathLike[str], game: int, out: str | PathLike[str], *, speed: float = 1) -> float:
@@ -44,6 +47,8 @@ class _Film:
             raise ReplayError(replay.path, f"its ticks of {replay.spec.tick_seconds:g} s cannot be shown")
         self._seats, self._scenery = seats_of(replay, self._scenario), game.scenery
         ticks, ticks_per_frame = len(game.actions), speed * _FRAME_MILLISECONDS / 1000 / replay.spec.tick_seconds
+        if ticks / ticks_per_frame * _FRAME_MILLISECONDS > _MAX_MINUTES * 60_000:
+            raise ArenaError(f"At a speed of {speed:g}, game {number} would last over {_MAX_MINUTES} minutes.")
         step = min(1, ticks_per_frame)  # in ticks: where frames outnumber them, poses are put between them
         self._moments = np.minimum(np.arange(ceil(ticks / step - 1e-6) + 1) * step, ticks)
         self._poses = {name: _between(values, self._moments) for name, values in game.poses.items()}
@@ -51,7 +56,8 @@ class _Film:
         self._board = Scoreboard(replay, number, self._seats, speed, self._picture(0).shape[1])
         same_rules = self._scenario.rules_version == replay.rules_version
         self._ruling = self._board.ruling(game, self._scenario.rulings.get(game.ending, "") if same_rules else "")
-        self._blank = self._board.blank()
+        self._events = np.sort(game.events[game.events["kind"] != RULING], order="time")
+        self._news = lru_cache(1)(lambda count: self._board.news(self._events[count - 1] if count else None))
 
     def frames(self) -> Iterator[tuple[Pixels, int]]:
         for index in range(self.last + 1):
@@ -60,7 +66,10 @@ class _Film:
     def frame(self, index: int) -> Pixels:
         moment = min(round(index * self._stride), len(self._moments) - 1)
         seconds = self._moments[moment] * self._replay.spec.tick_seconds
-        return self._board.frame(self._picture(moment), seconds, self._ruling if index == self.last else self._blank)
+        past = int(self._events["time"].searchsorted(seconds + 1e-4))
+        return self._board.frame(
+            self._picture(moment), seconds, self._ruling if index == self.last else self._news(past)
+        )
 
     def _picture(self, moment: int) -> Pixels:
         poses = {name: values[: moment + 1] for name, values in self._poses.items()}

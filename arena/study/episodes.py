@@ -2,12 +2,10 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from io import BytesIO
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from arena.envs.ledger import Ledger
 from arena.outcome import ACTION_SCALE
@@ -15,6 +13,7 @@ from arena.replay.playback import OpenWave, Witness
 from arena.replay.reader import Replay
 from arena.scenarios import Scenario
 from arena.scenarios.wave import Frame
+from arena.study.png import to_png
 from arena.study.tape import Tape
 
 _BY_LEDGER = ("reward", "drone_rewards", "terminated", "truncated")
@@ -106,12 +105,5 @@ class _Camera:
         for row, image, keep in zip(rows.tolist(), images, kept.tolist(), strict=True):
             # A camera may be slower than the ticks, and show one frame twice.
             if keep and (pixels := image.tobytes()) != self._latest.get(row, (None,))[0]:
-                self._latest[row] = pixels, _png(image)
+                self._latest[row] = pixels, to_png(image)
             self.files.append(self._latest[row][1] if keep else b"")
-
-
-def _png(image: NDArray[np.uint8]) -> bytes:
-    """Any shape but RGB's is stored as grey, [first axis, all the others]."""
-    file = BytesIO()
-    Image.fromarray(image if image.shape[2:] == (3,) else image.reshape(len(image), -1)).save(file, "png")
-    return file.getvalue()

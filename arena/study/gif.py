@@ -19,8 +19,9 @@ def write_gif(file: BinaryIO, frames: Iterable[tuple[Pixels, int]], samples: Seq
     """Frames come with their milliseconds, a multiple of 10. All share one palette, chosen from `samples`."""
     palette = _palette(samples)
     known = np.zeros(2**24, np.uint8)  # by packed colour: its index plus 1, once it has been looked for
-    shown, previous = np.full(samples[0].shape[:2], _UNCHANGED, np.uint8), None
-    screen = Image.new("P", shown.shape[::-1])
+    height, width, _ = samples[0].shape
+    shown, previous = np.full((height, width), _UNCHANGED, np.uint8), None
+    screen = Image.new("P", (width, height))
     screen.putpalette(np.vstack([palette, palette[:1]]).astype(np.uint8).tobytes())
     file.writelines(GifImagePlugin.getheader(screen, info={"loop": 0, "optimize": False})[0])
     for pixels, milliseconds in frames:
@@ -31,7 +32,7 @@ def write_gif(file: BinaryIO, frames: Iterable[tuple[Pixels, int]], samples: Seq
         indices = known[colours] - 1
         changed = indices != shown.flat[places]
         shown.flat[places], previous = indices, pixels
-        patch, corner = _patch(*np.divmod(places[changed], shown.shape[1]), indices[changed])
+        patch, corner = _patch(*np.divmod(places[changed], width), indices[changed])
         options = {"duration": milliseconds, "transparency": _UNCHANGED, "disposal": _KEEP}
         file.writelines(GifImagePlugin.getdata(Image.fromarray(patch), corner, **options))
     file.write(b";")

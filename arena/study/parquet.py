@@ -1,23 +1,29 @@
 """A Parquet file that is written as its rows come."""
 
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, BinaryIO, Self
 
-import pyarrow as pa
-import pyarrow.parquet as pq
+import pyarrow as pa  # type: ignore[import-untyped]
+import pyarrow.parquet as pq  # type: ignore[import-untyped]
 from numpy.typing import NDArray
 
 _GROUP_BYTES = 24 * 2**20  # before compression. The footer grows with each group, so small tables share one.
 
 
 class RowGroups:
-    """Tables with the same columns, none of which is parted between two row groups."""
+    """Tables with the same columns, none of which is parted between two row groups.
+
+    Encoding takes as long as making the rows, so a thread writes one group while the next is made.
+    """
 
     def __init__(self, file: BinaryIO, metadata: dict[bytes, bytes]) -> None:
         self._file, self._metadata = file, metadata
         self._writer: pq.ParquetWriter | None = None
         self._waiting: list[pa.Table] = []
         self._bytes = 0
+        self._thread = ThreadPoolExecutor(1, "parquet")
+        self._writing: Future[None] | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -26,7 +32,10 @@ class RowGroups:
         try:
             if not failure and self._waiting:
                 self._flush()
+            if not failure and self._writing:
+                self._writing.result()
         finally:
+            self._thread.shutdown()
             if self._writer:
                 self._writer.close()
 
@@ -39,10 +48,23 @@ class RowGroups:
     def _flush(self) -> None:
         group, self._waiting, self._bytes = pa.concat_tables(self._waiting), [], 0
         self._writer = self._writer or self._open(group.schema)
-        self._writer.write_table(group, row_group_size=len(group))
+        if self._writing:
+            self._writing.result()
+        self._writing = self._thread.submit(self._writer.write_table, group, len(group))
 
     def _open(self, schema: pa.Schema) -> pq.ParquetWriter:
-        return pq.ParquetWriter(self._file, schema.with_metadata(self._metadata), compression="zstd")
+        """Floats seldom repeat, so a dictionary is wasted on them. Their high bytes do, and are kept together."""
+        lists = [f"{each.name}.list.element" for each in schema if pa.types.is_fixed_size_list(each.type)]
+        labels = [each.name for each in schema if pa.types.is_integer(each.type) or pa.types.is_dictionary(each.type)]
+        return pq.ParquetWriter(
+            self._file,
+            schema.with_metadata(self._metadata),
+            compression="zstd",
+            use_dictionary=labels,
+            write_statistics=labels,
+            use_byte_stream_split=lists,
+            write_batch_size=2**16,
+        )
 
 
 def to_column(values: NDArray[Any]) -> pa.Array:

@@ -1,10 +1,11 @@
-"""The strips above and below a game's picture: who plays, the time, and at the end the ruling."""
+"""The strips above and below a game's picture: who plays, the time, the latest event, and at the end the ruling."""
 
 from collections.abc import Sequence
 
 import numpy as np
 from PIL import Image, ImageDraw
 
+from arena.outcome import FORFEITS, RULING
 from arena.replay.reader import RecordedGame, Replay
 from arena.scenarios.canvas import FLOOR, INK, PAPER, SEAT_COLOURS, Colour
 from arena.study.gif import Pixels
@@ -35,22 +36,30 @@ class Scoreboard:
         ImageDraw.Draw(top).text((self._width - _MARGIN, 20), f"{seconds:.1f} s", INK, font(19, bold=True), anchor="rm")
         return np.concatenate([np.asarray(top), picture, bottom])
 
-    def blank(self) -> Pixels:
-        return self._strip(PAPER, "", "")
+    def news(self, event: np.void | None) -> Pixels:
+        if event is None:
+            return self._strip(PAPER, PAPER, "", "")
+        what, seat = f"{self._kind(event)} at {event['time']:.2f} s", int(event["seat"])
+        if seat not in self._seats:
+            return self._strip(PAPER, INK, what, "")
+        return self._strip(PAPER, SEAT_COLOURS[seat], what, seat_name(self._replay, seat))
 
     def ruling(self, game: RecordedGame, meaning: str) -> Pixels:
         if len(self._seats) == 1:  # nobody was beaten, so what matters is how the seat's own run ended
-            own = [self._replay.event_kinds[each["kind"]] for each in game.events if each["kind"] and not each["seat"]]
-            how = printable(own[-1]).replace("_", " ") if own and game.winner == 0 else ending_of(game)
-            return self._strip(INK, how.capitalize(), "Played alone")
+            own = game.events[(game.events["kind"] != RULING) & (game.events["seat"] == 0)]
+            how = self._kind(own[-1]) if len(own) and game.ending not in FORFEITS else ending_of(game).capitalize()
+            return self._strip(INK, PAPER, how, "Played alone")
         why = ending_of(game).capitalize() + (f". {meaning}" if meaning else "")
         if game.winner is None:
-            return self._strip(INK, without_winner(game), why)
-        return self._strip(SEAT_COLOURS[game.winner], f"{seat_name(self._replay, game.winner)} wins", why)
+            return self._strip(INK, PAPER, without_winner(game), why)
+        return self._strip(SEAT_COLOURS[game.winner], PAPER, f"{seat_name(self._replay, game.winner)} wins", why)
 
-    def _strip(self, colour: Colour, headline: str, detail: str) -> Pixels:
-        strip = Image.new("RGB", (self._width, _BOTTOM), colour)
-        for text, size, middle, bold in ((headline, 16, 15, True), (detail, 12, 35, False)):
+    def _kind(self, event: np.void) -> str:
+        return printable(self._replay.event_kinds[event["kind"]]).replace("_", " ").capitalize()
+
+    def _strip(self, ground: Colour, colour: Colour, headline: str, detail: str) -> Pixels:
+        strip = Image.new("RGB", (self._width, _BOTTOM), ground)
+        for text, size, middle, bold in ((headline, 15, 15, True), (detail, 12, 35, False)):
             shown, face = fitted(text, size, self._width - 2 * _MARGIN, bold=bold)
-            ImageDraw.Draw(strip).text((self._width / 2, middle), shown, PAPER, face, anchor="mm")
+            ImageDraw.Draw(strip).text((self._width / 2, middle), shown, colour, face, anchor="mm")
         return np.asarray(strip)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
+import pyarrow as pa  # type: ignore[import-untyped]
 from numpy.typing import NDArray
 
 from arena.errors import ArenaError, suggest
@@ -24,7 +24,7 @@ from arena.study.sources import Source, find_sources
 from arena.study.tape import Tape, read_tapes
 
 METADATA_KEY = b"arena"
-_PART_BYTES = 32 * 2**20  # of the games that are played at once, and so held until their last is over
+_PART_BYTES = 64 * 2**20  # of the games that are played at once, and so held until their last is over
 _IMAGE_SHRINKAGE = 16  # about the least that a PNG file saves
 
 
@@ -71,8 +71,8 @@ def export_trajectories(
                     groups.add(table)
                     episodes, rows = episodes + count, rows + len(table)
         if not rows:
-            who = "no seat" if entrant is None else f"'{entrant}' never"
-            raise ArenaError(f"There is nothing to export: {who} played a tick of a game{' that it won' * won}.")
+            who = "the seats" if entrant is None else f"'{entrant}'"
+            raise ArenaError(f"There is nothing to export: {who} {'won no game in play' if won else 'played no tick'}.")
     return Exported(len(plans), episodes, rows)
 
 

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.scenarios.canvas import FAINT, FLOOR, INK, SEAT_COLOURS, Canvas, paler
+from arena.scenarios.canvas import FAINT, INK, SEAT_COLOURS, Canvas, paler
 from arena.scenarios.scenario import Arrays
 from arena.scenarios.volleyball.court import BALL_RADIUS, COURTS, DRONE_RADIUS, NET_HEIGHT, Court
 
@@ -23,7 +23,9 @@ def draw(poses: Arrays) -> NDArray[np.uint8]:
     team_size = positions.shape[2]
     court = COURTS[team_size]
     canvas = Canvas([*_corners(court, _MARGIN), (0, 0, court.toss_height + _HEADROOM)], _AZIMUTH, _ELEVATION)
-    canvas.polygon(_corners(court), FLOOR, INK)
+    for colour, side in zip(SEAT_COLOURS, (1, -1), strict=True):
+        canvas.polygon(np.maximum(_corners(court), (0, -np.inf, 0)) * (side, 1, 1), paler(colour, 0.1))
+    canvas.line([*_corners(court), _corners(court)[0]], INK)
     canvas.line([(0, -court.half_width, 0), (0, court.half_width, 0)], FAINT)
     for position in positions[-1].reshape(-1, 3):
         _shadow(canvas, position, float(DRONE_RADIUS))
