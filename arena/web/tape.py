@@ -19,14 +19,13 @@ from arena.scenarios import find_scenario
 
 _DRAWN_SETTINGS = ("camera", "contact", "gate_opening", "shape")
 _EVENT_FIELDS = ("kind", "seat", "drone", "detail")
-_DECIMALS = 4
 
 
 def sheet(replay: Replay) -> dict[str, Any]:
     """What a match's games share. The second name is empty where seat 0 plays alone."""
     return {
         "scenario": replay.scenario,
-        "tick_seconds": _rounded(replay.spec.tick_seconds),
+        "tick_seconds": _rounded(replay.spec.tick_seconds, 12),
         "entrants": [entrant.name for entrant in replay.entrants],
         "games": replay.games,
         "event_kinds": list(replay.event_kinds),
@@ -74,6 +73,6 @@ def _is_plain(setting: object) -> bool:
     return isinstance(setting, str | int) or (isinstance(setting, float) and isfinite(setting))
 
 
-def _rounded(values: ArrayLike) -> Any:
+def _rounded(values: ArrayLike, decimals: int = 4) -> Any:
     """A number or nested lists of them, with 0 for what JSON cannot say."""
-    return np.nan_to_num(np.asarray(values, np.float64), posinf=0, neginf=0).round(_DECIMALS).tolist()
+    return np.nan_to_num(np.asarray(values, np.float64), posinf=0, neginf=0).round(decimals).tolist()

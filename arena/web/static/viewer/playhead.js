@@ -2,6 +2,7 @@
 
 const CATCH_UP = 1.5; // s in which to show what has arrived of a live game: a little longer than between arrivals
 const FAR_BEHIND = 6; // s
+const ROUNDING = 1e-6; // s, by which a link to the end may fall short of it
 
 export class Playhead {
   time = 0;
@@ -36,7 +37,7 @@ export class Playhead {
   }
 
   seek(time) {
-    this.time = Math.min(Math.max(time, 0), this.duration);
+    this.time = time > this.duration - ROUNDING ? this.duration : Math.max(time, 0);
     this.#following = this.duration - this.time < CATCH_UP;
   }
 

@@ -2,6 +2,7 @@
 
 const MOST_VALUES = 2 ** 25;
 const MOST_EVENTS = 2000;
+const COARSEST = 1; // step of a position, in m: far larger scenes can take seconds a frame to draw
 const SLACK = 1e-4; // s: the times of events are rounded
 
 /** The server has no such file, or cannot be reached. */
@@ -97,6 +98,7 @@ class Series {
 
   /** Sets `out` to an item of 3 numbers, or of 2 on the floor. */
   point(time, item, out) {
+    check(this.#step <= COARSEST, "its positions are out of scale");
     const at = item * this.#width;
     return out.set(this.value(time, at), this.value(time, at + 1), this.#width > 2 ? this.value(time, at + 2) : 0);
   }

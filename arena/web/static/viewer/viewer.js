@@ -248,10 +248,9 @@ class ReplayViewer extends HTMLElement {
 
   #startInterval() {
     this.#interval ??= setTimeout(() => {
-      const shown = this.#loading;
       this.dispatchEvent(new CustomEvent("gameended", { bubbles: true, detail: { game: this.game } }));
-      const turnedAway = shown !== this.#loading || !this.#interval; // by a listener, to another match or to none
-      if (!turnedAway) this.#open((this.game + 1) % (this.#sheet?.games || 1));
+      // A listener that changes `src` cancels the interval.
+      if (this.#interval) this.#open((this.game + 1) % (this.#sheet?.games || 1));
     }, INTERVAL);
   }
 

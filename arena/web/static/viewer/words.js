@@ -24,6 +24,6 @@ export function ruling(tape, sheet, sport) {
   const decided = winner !== null;
   const headline = decided ? `${sheet.entrants[winner]} wins` : tape.forfeit ? "Nobody wins" : "Draw";
   const forfeit = `${decided ? sheet.entrants[1 - winner] : "Both"} forfeited: ${ending.replaceAll("_", " ")}.`;
-  const meaning = Object.hasOwn(sheet.endings, ending) ? sheet.endings[ending] : spelled(ending);
-  return { seat: winner, headline, reason: tape.forfeit ? forfeit : meaning };
+  const meaning = Object.hasOwn(sheet.endings, ending) ? sheet.endings[ending] : ending;
+  return { seat: winner, headline, reason: tape.forfeit ? forfeit : spelled(meaning.replace(/^A draw: /, "")) };
 }

@@ -11,7 +11,7 @@ const vertexShader = `
   void main() {
     vec4 seen = modelViewMatrix * vec4(position, 1.);
     vec3 across = cross(mat3(modelViewMatrix) * along, seen.xyz);
-    float half_width = max(width * (.15 + .35 * edge.y), -.0007 * seen.z); // never much under a pixel
+    float half_width = max(width * (.15 + .35 * edge.y), -.0009 * seen.z); // never much under a pixel
     seen.xyz += across / max(length(across), 1e-9) * edge.x * half_width;
     strength = edge.y * smoothstep(20. * width, 65. * width, -seen.z); // or it would fill a chase camera's view
     gl_Position = projectionMatrix * seen;

@@ -145,7 +145,7 @@ function team(sheet, tape, seat, size, palette) {
         name: `drone ${seat * size + index}`,
       }),
       slot: Object.assign(ring(rim - RIM, rim, colour, { layer: LAYER.mark }), { name: `slot ${seat * size + index}` }),
-      trail: new Trail(colour, { width: 0.006, knots: 40, spacing: sheet.tick_seconds, opacity: 0.3 }),
+      trail: new Trail(colour, { width: 0.006, knots: 40, spacing: sheet.tick_seconds, opacity: 0.27 }),
     };
   });
   const links = sheet.settings.shape === "polygon" ? size : size - 1;

@@ -61,13 +61,13 @@ export function build(sheet, tape, palette) {
     return {
       drone: Object.assign(new Drone(RACER, colour, palette), { name: `drone ${seat}` }),
       shadow: new Shadow(1.5 * DRONE_RADIUS, colour, palette),
-      trail: new Trail(colour, { width: 0.035, knots: 150, spacing: 2 * sheet.tick_seconds, opacity: 0.9 }),
+      trail: new Trail(colour, { width: 0.035, knots: 150, spacing: 2 * sheet.tick_seconds, opacity: 1 }),
       wreck: ring(1.5 * DRONE_RADIUS, 1.7 * DRONE_RADIUS, palette.bad, { depthTest: false, layer: 1 }),
     };
   });
   const start = place(0, 0).lerp(place(sheet.seats.at(-1), 0), 0.5);
   const pad = placed(ring(0.9, 1, palette.muted, { layer: LAYER.paint }), start.x, start.y);
-  const field = ground(palette, 1);
+  const field = ground(palette, 1, 2);
   const splits = new Splits(sheet.seats, count);
   const root = group(field, pad, ...gates, ...pilots.flatMap(Object.values));
 
@@ -161,7 +161,7 @@ export function build(sheet, tape, palette) {
     ...(sheet.seats.length > 1 && forEachSeat("Chase", chase)),
     ...forEachSeat("On board", onboard),
   };
-  const still = { Overview: overview(-38, 26), Above: overview(0, 90) };
+  const still = { Overview: overview(-52, 22), Above: overview(0, 90) };
   return {
     root,
     show,
