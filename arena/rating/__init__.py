@@ -3,11 +3,12 @@
 Entrants are indices. `points[i, j]` is i's points against j: 1 for a win and a half each way for a draw.
 """
 
+from arena.rating.admission import Admission
 from arena.rating.bradley_terry import ELO_SCALE, bradley_terry
 from arena.rating.intervals import Interval, held_out
 from arena.rating.nash import Equilibrium, maxent_nash
 from arena.rating.payoff import Payoffs, zero_sum_game
-from arena.rating.ranking import Admission, Ratings, placement_pairs, rate
+from arena.rating.ranking import Ratings, placement_pairs, rate
 from arena.rating.sampler import pair_probabilities, sample_pair
 from arena.rating.skill import Skill, openskill_ratings
 

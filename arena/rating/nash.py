@@ -56,6 +56,14 @@ def maxent_nash(game: ArrayLike) -> Equilibrium:
     return Equilibrium(solved.weights[np.argsort(order)], solved.certified)
 
 
+def equilibrium_among(members: Mask, game: Floats) -> Equilibrium:
+    """The equilibrium of the game between `members`, with weights over all entrants."""
+    inner = maxent_nash(game[np.ix_(members, members)])
+    weights = np.zeros(len(game))
+    weights[members] = inner.weights
+    return Equilibrium(weights, inner.certified)
+
+
 def _solve(payoffs: Floats) -> Equilibrium:
     for gap, rank_threshold in _PASSES:
         mass, support = _largest_support(payoffs, gap)

@@ -1,14 +1,14 @@
 """The standings of a points table: who is established, their equilibrium, and everyone's score against it."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from arena.rating.admission import Admission, admit, have_met
 from arena.rating.arrays import Floats, Indices, Mask, as_mask, as_points
 from arena.rating.bradley_terry import ELO_SCALE
-from arena.rating.nash import TOLERANCE, Equilibrium, gains_against, maxent_nash
+from arena.rating.nash import TOLERANCE, Equilibrium, equilibrium_among, gains_against
 from arena.rating.order import best_first, shared_ranks
 from arena.rating.payoff import Payoffs, zero_sum_game
 
@@ -45,16 +45,6 @@ class Ratings:
         return np.argsort(self.ranks, kind="stable")
 
 
-class Admission(NamedTuple):
-    """Who may be ranked where entrants come and go as they please. Arrays run over all entrants."""
-
-    qualified: Mask
-    """Who has played enough of the field. The others stay provisional."""
-    joined: Indices
-    """Higher for those that came later. An entrant that loses to the equilibrium need not have met the members of the
-    support that came after it, or each new champion would unrank everyone."""
-
-
 def rate(points: ArrayLike, active: ArrayLike | None = None, admission: Admission | None = None) -> Ratings:
     """Rate everyone from `points[i, j]`, i's points against j, with a draw worth half each way.
 
@@ -75,16 +65,15 @@ def rate_payoffs(payoffs: Payoffs, active: ArrayLike | None = None, admission: A
     win_rates = payoffs.win_rates
     game = zero_sum_game(win_rates)
 
-    players = is_active & admission.qualified if admission and admission.qualified[is_active].any() else is_active
-    equilibrium, established = _establish(game, payoffs.games, payoffs.theta, players)
+    if admission:
+        equilibrium, established = admit(game, payoffs.games, payoffs.theta, is_active, admission)
+    else:
+        equilibrium, established = _establish(game, payoffs.games, payoffs.theta, is_active)
     weights = equilibrium.weights
     nash_win_rates = 0.5 + gains_against(game, weights)
-    if admission:
-        owed = (weights > 0) & np.greater.outer(admission.joined, admission.joined) & ~_have_met(payoffs.games)
-        established = admission.qualified & (established | (nash_win_rates < 0.5 - TOLERANCE) & ~owed.any(axis=1))
     # Far below the equilibrium the estimate is mostly prior, which shrinks with each game and so favours the idle.
     shut_out = (payoffs.games @ weights > 0) & (payoffs.points @ weights == 0)
-    merits = np.maximum(nash_win_rates, OUTCLASSED) if admission else np.where(shut_out, 0, nash_win_rates)
+    merits = np.clip(nash_win_rates, OUTCLASSED, 0.5) if admission else np.where(shut_out, 0, nash_win_rates)
     return Ratings(
         win_rates=win_rates,
         nash_weights=weights,
@@ -107,7 +96,7 @@ def placement_pairs(points: ArrayLike, ratings: Ratings, available: ArrayLike) -
     is_available = as_mask(available, len(scored), "available")
     waiting = is_available & ratings.provisional
     members = is_available & (ratings.nash_weights > 0)
-    newcomer, member = np.nonzero(np.outer(waiting, members) & ~_have_met(scored + scored.T))
+    newcomer, member = np.nonzero(np.outer(waiting, members) & ~have_met(scored + scored.T))
     order = best_first(ratings.nash_win_rates[newcomer], ratings.nash_weights[member])
     pairs = zip(np.minimum(newcomer, member)[order].tolist(), np.maximum(newcomer, member)[order].tolist(), strict=True)
     return list(dict.fromkeys(pairs))  # before any game, each pair turns up from both sides
@@ -121,7 +110,7 @@ def _establish(game: Floats, games: Floats, theta: Floats, active: Mask) -> tupl
     played entrants, who have all met each other, and admit those who have played its support. Nobody is put out
     again, which makes the loop end, and the table's order matters only between entrants with equal records.
     """
-    met = _have_met(games)
+    met = have_met(games)
     has_played = games.any(axis=1)
     seniority = best_first(met[:, active].sum(axis=1), games.sum(axis=1), theta)
 
@@ -147,16 +136,3 @@ def _core(candidates: Mask, met: Mask, seniority: Indices) -> Mask:
         if core[entrant]:
             core &= met[entrant]
     return core
-
-
-def equilibrium_among(members: Mask, game: Floats) -> Equilibrium:
-    """The equilibrium of the game between `members`, with weights over all entrants."""
-    inner = maxent_nash(game[np.ix_(members, members)])
-    weights = np.zeros(len(game))
-    weights[members] = inner.weights
-    return Equilibrium(weights, inner.certified)
-
-
-def _have_met(games: Floats) -> Mask:
-    """Which pairs need no first game: those that have played, and each entrant with itself."""
-    return (games > 0) | np.eye(len(games), dtype=np.bool_)

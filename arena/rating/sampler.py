@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 
 from arena.errors import ArenaError
 from arena.rating.arrays import Floats, Mask, as_mask
+from arena.rating.nash import equilibrium_among
 from arena.rating.payoff import Payoffs, zero_sum_game
 from arena.rating.plausible import drawn_equilibrium, plausible_games
-from arena.rating.ranking import equilibrium_among
 
 POSTERIOR_DRAWS = 3
 """Plausible tables solved beside the estimate, so that an entrant who might be in the support gets games."""

@@ -13,9 +13,9 @@ from arena.rating.arrays import Floats, Mask, check_chance
 from arena.rating.bradley_terry import linked_groups, strength_errors
 from arena.rating.cycles import cyclic_share, cyclic_share_by_chance, strongest_cycles
 from arena.rating.intervals import LEVEL
-from arena.rating.nash import TOLERANCE, gains_against
+from arena.rating.nash import TOLERANCE, equilibrium_among, gains_against
 from arena.rating.posterior import nash_uncertainty
-from arena.rating.ranking import equilibrium_among, rate_payoffs
+from arena.rating.ranking import rate_payoffs
 from arena.rating.sequential import confidence_sequence
 from arena.rating.tally import Tally
 from arena.report import totals

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -157,3 +158,69 @@ def test_the_csv_has_every_roster_team_with_its_columns_and_the_json_has_none_of
     ]
     assert sheet == [("a", "1", "1st", "'=cmd()"), ("b", "2", "", ""), ("never came", "", "2nd", "n@example.org")]
     assert "example.org" not in table.to_json() + repr(table)
+
+
+def seeds(store):
+    return "".join(draw_for(store).seeds)
+
+
+def test_a_new_version_cannot_pass_a_champion_that_it_has_not_met_and_its_team_keeps_its_seed(tmp_path):
+    with remote_league(tmp_path, "abcdefgh") as store:
+        record(store, *in_order("abcdefgh"))
+        Teams(store).enrol("b", "2")
+        record(store, *[f"b 30 {each} 2" for each in "cdefgh"] * 3)
+        assert ranks(tmp_path) == [*zip("acdefgh", range(1, 8), strict=True), ("b", None)]
+        assert seeds(store) == "abcdefgh"
+
+
+def test_going_back_to_a_veteran_version_unseats_nobody_and_changes_no_seed_without_play(tmp_path):
+    with remote_league(tmp_path, "abcdefgh") as store:
+        record(store, *in_order("abcdefgh") * 3)
+        for name in "ab":
+            Teams(store).enrol(name, "2")
+        record(store, *in_order("acdefghb") * 3)
+        Teams(store).enrol("b", "1")
+        assert ranks(tmp_path)[0] == ("a", 1)
+        assert seeds(store) == "acdefghb"
+
+
+def test_a_new_version_takes_the_lead_by_a_clear_win_or_many_games_and_not_by_one_lucky_match(tmp_path):
+    with remote_league(tmp_path, "abcdef") as store:
+        record(store, *in_order("abcdef") * 5)
+        for version, scores, place in (
+            ("2", ["c 17 a 15"], 2),
+            ("3", ["c 17 a 15"] * 8, 1),
+            ("4", ["c 28 a 4"], 1),
+        ):
+            Teams(store).enrol("c", version)
+            record(store, *scores, *(f"c 24 {each} 8" for each in "bdef"))
+            assert dict(ranks(tmp_path))["c"] == place
+
+
+def test_a_model_does_not_bring_an_absent_team_back_into_the_finals(tmp_path):
+    with remote_league(tmp_path, "abc") as store:
+        record(store, *in_order("abc"))
+        Teams(store).set_presence({"a": Attendee(absent=True)})
+        Teams(store).set_kind("a", Kind.MODEL, "models/a")
+        Teams(store).enrol("a", "model")
+        assert seeds(store) == "bca"
+
+
+def test_a_ladders_last_standings_outlast_any_later_change_of_version(tmp_path):
+    with remote_league(tmp_path, "abc", 'format = "nash"\nuntil = 2020-01-01') as store:
+        record(store, *in_order("abc"))
+        before = arena.standings(tmp_path).rows
+        Teams(store).enrol("a", "2")
+    assert arena.standings(tmp_path).rows == before
+
+
+def test_only_openskill_depends_on_the_order_of_the_matches(tmp_path):
+    scores, tables = [*in_order("abcd"), "d 7 a 3", "c 6 b 4"], []
+    for name, order in (("forward", scores), ("backward", scores[::-1])):
+        (tmp_path / name).mkdir()
+        with remote_league(tmp_path / name, "abcd") as store:
+            record(store, *order)
+        tables.append(arena.standings(tmp_path / name).rows)
+    forward, backward = ([replace(row, rating=0, mu=0, sigma=0) for row in table] for table in tables)
+    assert forward == backward
+    assert tables[0] != tables[1]

@@ -5,8 +5,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from arena.rating import Payoffs, plausible
+from arena.rating.nash import equilibrium_among
 from arena.rating.plausible import drawn_equilibrium, plausible_games
-from arena.rating.ranking import equilibrium_among
 
 
 def test_plausible_games_have_the_dirichlets_mean_and_variance():

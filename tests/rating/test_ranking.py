@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit
 
 from arena.errors import ArenaError
-from arena.rating import ELO_SCALE, bradley_terry, maxent_nash, placement_pairs, ranking, rate, zero_sum_game
+from arena.rating import ELO_SCALE, bradley_terry, maxent_nash, placement_pairs, rate, zero_sum_game
 
 # Complete tables. In the first, each entrant beats those after it. In the second, three form a cycle above a fourth.
 LADDER = np.array([[0, 7, 8, 9], [3, 0, 7, 8], [2, 3, 0, 7], [1, 2, 3, 0]], dtype=float)
@@ -144,7 +144,7 @@ def test_sparse_tables_keep_the_rules_in_any_entrant_order(density):
 @pytest.mark.parametrize("density", [0.05, 0.5, 0.95])
 def test_two_hundred_entrants_take_few_solves(monkeypatch, density):
     solved = []
-    monkeypatch.setattr(ranking, "maxent_nash", lambda game: solved.append(game) or maxent_nash(game))
+    monkeypatch.setattr("arena.rating.nash.maxent_nash", lambda game: solved.append(game) or maxent_nash(game))
     rate(random_points(np.random.default_rng(0), 200, density))
     assert len(solved) <= 8
 

@@ -18,6 +18,10 @@ from arena.rating.arrays import Floats, Mask
 class _Fixed(Appointed):
     rounds: int = Field(default=1, ge=1)
 
+    @property
+    def fixes_versions(self) -> bool:
+        return self.deadline is None
+
     @abstractmethod
     def pairs(self, situation: Situation, among: Mask) -> Iterator[Pair]:
         """Those that are to meet, in the order of play."""

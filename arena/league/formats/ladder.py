@@ -83,7 +83,8 @@ class Ladder(Nash):
         present = np.array([not (each.retired or each.absent) for each in entrants]) & meetings.any(axis=1)
         opponents = np.array([len(set(teams[row > 0].tolist())) for row in meetings])
         needed = np.minimum(self.min_opponents, present.sum() - present)
-        return Admission(opponents >= np.maximum(needed, 1), np.array([each.joined for each in entrants]))
+        joined, renewed = np.array([each.joined for each in entrants]), np.bincount(teams)[teams] > 1
+        return Admission(opponents >= np.maximum(needed, 1), joined, renewed)
 
     def _worth_playing(self, situation: Situation) -> Mask:
         """By pair of the pool. With no budget to stop them, the house would play itself for weeks at full speed."""

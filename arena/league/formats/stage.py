@@ -69,6 +69,11 @@ class Stage(Settings):
         return self.top is not None
 
     @property
+    def fixes_versions(self) -> bool:
+        """Whether a new version would have a team play the stage again, and so must wait for its end."""
+        return False
+
+    @property
     def examiners(self) -> Collection[str]:
         """Teams that play in it without competing."""
         return ()
