@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 import arena
+from arena import admin
 from arena.league.audit import audit
 from tests.support.commands import ROOT
 
@@ -43,3 +44,15 @@ def test_version_1_of_the_other_sports_can_be_watched_and_gives_the_same_bits(sp
     path = ROOT / "tests" / "data" / "sports-1" / f"{sport}.replay"
     assert [(game.winner, game.scenery[scenery].any()) for game in arena.read_replay(path)] == [(0, True)] * 2
     assert list(audit(path)) == [(2, None)]
+
+
+def test_a_version_2_store_has_its_teams_rulings_and_bracket_and_can_go_on(tmp_path):
+    folder = shutil.copytree(ROOT / "tests" / "data" / "version-2", tmp_path / "league")
+    table = arena.standings(folder)
+    assert [(row.rank, row.entrant, row.matches) for row in table.rows] == [(1, "rookie", 3), (2, "idle", 3), (3, "Jays", 2)]
+    assert table.roster["Jays"] == {"email": "jays@example.org"}
+    assert [note.action for note in admin.journal(folder)] == ["add", "void"]
+    assert [each.void for each in admin.matches(folder)] == [False] * 3 + [True, False]
+    assert list(audit(folder)) == [(2, None)] * 5
+    admin.void(folder, [5], "to play it again")
+    assert arena.run_league(folder / "league.toml", folder, listen="127.0.0.1:0").matches == 4

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from arena.errors import ArenaError
-from arena.league.database import FILE_NAME, require_league
+from arena.league.database import require_league
 from arena.league.folder import EVALUATION, folder_of, is_running, make_folder
 from arena.league.journal import Journal
 from arena.league.store import Store
@@ -26,8 +26,7 @@ _MAX_REASON = 500  # characters
 def amending(place: Place, *, create: bool = False) -> Iterator[Store]:
     """One transaction, which a running server has acted on when the block is over."""
     folder = folder_of(Path(place))
-    is_new = create and not (folder / FILE_NAME).exists()
-    if not is_new:
+    if not create:
         require_league(folder)
     make_folder(folder)
     with Store(folder, writable=True, brief=True) as store:
@@ -38,7 +37,7 @@ def amending(place: Place, *, create: bool = False) -> Iterator[Store]:
         deadline = time.monotonic() + _SERVER_SECONDS
         while Journal(store).orders() and is_running(folder) and time.monotonic() < deadline:
             time.sleep(0.02)
-    if is_new:
+    if identity is None:
         log.info("No league has run in %s yet. Start it there: arena run LEAGUE.toml --out %s", folder, folder)
 
 

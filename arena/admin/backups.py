@@ -8,7 +8,7 @@ from arena.admin.access import Place
 from arena.admin.copying import copy_file
 from arena.errors import ArenaError
 from arena.league.database import FILE_NAME, require_league
-from arena.league.folder import BACKUP_MARK, LOCK, MODELS, exclusive, folder_of
+from arena.league.folder import BACKUP_MARK, LOCK, MODELS, exclusive, folder_of, replay_name
 from arena.league.store import Store
 
 _SNAPSHOT = ".snapshot"
@@ -95,6 +95,9 @@ def _copy_replays(live: Store, store: Store, target: Path) -> Copy:
                 replays += 1
             elif match.replay:
                 gone.append(match.pairing.number)
+            elif (target / (name := replay_name(match.pairing.number))).is_file():  # pruned since an earlier backup
+                store.set_replay(match.pairing.number, name)
+                replays += 1
         store.forget_replays(gone)
     # The league may have pruned some meanwhile, which is no loss.
     return Copy(matches, replays, [number for number in gone if (now := live.match(number)) and now.replay])

@@ -74,7 +74,7 @@ def import_roster(league: Place, roster: Place, *, column: str | None = None, ad
                 known.append(team.name)
             else:
                 invited.append((_enter(store, name, team, endpoint), details))
-            teams.set_details(team.name if team else name, details)
+            teams.set_details(team.name if team else name, {**(team.details if team else {}), **details})
         return Import([each for each, _ in invited], _write_invitations(store.folder, invited), known)
 
 

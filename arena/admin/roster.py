@@ -10,6 +10,7 @@ from arena.tables import Sheet, quoted, read_sheet
 
 # In order: beside a "Team" column, "Name" is a person's.
 _NAME_HEADINGS = (("team", "teamname", "nameofteam", "yourteamname"), ("entrant", "entrantname"), ("name",))
+_NOT_A_TEAM = re.compile(r"(grand )?totals?:?|sum|`+", re.IGNORECASE)
 _MAX_ROW = 20_000  # characters
 
 
@@ -34,6 +35,10 @@ def read_roster(path: Path, column: str | None) -> dict[str, dict[str, str]]:
             check_label(name, "a team's name")
         except ArenaError as error:
             raise sheet.error(row, names, str(error) if name else "the team's name is missing.") from None
+        if row == len(sheet.cells) - 1 and _NOT_A_TEAM.fullmatch(name):
+            raise sheet.error(
+                row, names, "{} does not look like a team. Delete that line, or if it is one, move it up."
+            )
         if folded(name) in lines:
             raise sheet.error(row, names, f"{{}} is on line {lines[folded(name)]} too. Give each team one row.")
         if sum(map(len, cells)) > _MAX_ROW:

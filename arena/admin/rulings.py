@@ -31,7 +31,7 @@ def void(league: Place, numbers: Iterable[int], reason: str) -> list[int]:
 
 
 def disqualify(league: Place, name: str, reason: str) -> None:
-    """As removing it, but no match of any of its versions counts toward anyone's figures."""
+    """As removing it, but its matches count toward nobody's figures. Swiss points and knockout results stand."""
     with amending(league) as store:
         team = Teams(store).find(name)
         if team.status == Status.DISQUALIFIED:
@@ -54,7 +54,7 @@ def reinstate(league: Place, name: str, reason: str) -> Invitation | None:
 
 def pause(league: Place, reason: str) -> None:
     """Matches in play are finished. No other starts, and nobody's time away counts, even across a restart."""
-    with amending(league, create=True) as store:
+    with amending(league) as store:
         if note := Journal(store).pause():
             raise ArenaError(f"The league has been paused since {note.at}: {note.reason}")
         Journal(store).order(Action.PAUSE, reason=one_line(reason))

@@ -60,13 +60,17 @@ def standings(
         "Version": [row["version"] for row in rows],
     }
     _show_table("Standings", columns | figures, numbers=["#", *figures])
+    if any(row["provisional"] and not row["retired"] for row in rows):
+        print("A provisional entrant has yet to meet enough of the field, and its leaders. Staying online mends that.")
 
 
 @app.command()
 def matches(
     address: Address = None,
     entrant: OfEntrant = None,
-    after: Annotated[int, Option(min=0, max=2**63, metavar="N", help="Only those with a higher number.")] = 0,
+    after: Annotated[
+        int, Option(min=0, max=2**63, metavar="N", help="Only those with a higher number. A lower may end later.")
+    ] = 0,
     as_json: AsJson = False,
     pin: Pin = None,
     certificate: Authority = None,
@@ -115,8 +119,9 @@ def replays(
     files = fetch_replays(league, out, numbers, entrant=entrant, pin=pin, certificate=certificate, plaintext=plaintext)
     if not files:
         raise ArenaError("The league has no such replay. `arena fetch matches` lists what it has.")
-    if numbers and len(files) < len(numbers):
-        print(f"Left out {len(numbers) - len(files)} of those matches: the league has no replay.", file=sys.stderr)
+    if missing := sorted(set(numbers or ()) - {int(file.stem) for file in files}):
+        listed = ", ".join(map(str, missing[:10])) + " and others" * (len(missing) > 10)
+        print(f"Left out, since the league has no replay: {listed}.", file=sys.stderr)
     print(*files, sep="\n")
 
 

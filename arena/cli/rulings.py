@@ -17,9 +17,12 @@ def void(
 ) -> None:
     """Strike matches out of the standings. A stage that is still open plays again what it then lacks."""
     from arena import admin
+    from arena.league.folder import folder_of, is_running
     from arena.report.view import counted
 
     print(f"Voided {counted(len(admin.void(folder, parse_numbers(numbers), reason)), 'match', 'matches')}.")
+    if not is_running(folder_of(folder)):
+        print("The league is not running. Until `arena run` has played what it now lacks, its ranks are not final.")
 
 
 def disqualify(folder: Folder, name: Name, reason: Reason) -> None:

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from arena.errors import ArenaError
@@ -18,7 +18,7 @@ BACKUP_MARK = "BACKUP.txt"
 EXCERPT = f"-excerpt{SUFFIX}"  # ends the name of a replay of a match's first games
 EVALUATION = "evaluation"  # the format of an evaluation's one stage
 
-_FIXED_ONCE_PLAYED = ("top", "seeding", "tie_breaks")
+_FIXED_ONCE_PLAYED = ("top", "seeding", "tie_breaks", "opponents")
 LOCK = ".lock"
 _LOCK_WAIT_SECONDS = 0.3  # since `is_running` holds it for a moment
 
@@ -29,6 +29,8 @@ def default_folder(league_file: Path) -> Path:
 
 def folder_of(path: Path) -> Path:
     """A league file stands for its default folder."""
+    if path.suffix == ".toml" and not path.exists():
+        raise ArenaError(f"There is no league file {path}.")
     return default_folder(path) if path.suffix == ".toml" and path.is_file() else path
 
 
@@ -50,7 +52,10 @@ def make_folder(folder: Path) -> None:
 def open_to_run(folder: Path, league: League) -> Iterator[Store]:
     """Create or resume the folder, and keep other servers out of it. Refuses a league whose results would not mix."""
     make_folder(folder)
-    with exclusive(folder, "a league is running there already"), Store(folder, writable=True) as store:
+    with exclusive(folder, "a league is running there already"), ExitStack() as stack:
+        for draft in (folder / REPLAYS).glob(f"*{DRAFT_SUFFIX}"):  # first, or they would pass for matches in play
+            draft.unlink()
+        store = stack.enter_context(Store(folder, writable=True))
         sport, formats = league.scenario, [stage.format for stage in league.stages]
         stages = [stage.model_dump(mode="json") for stage in league.stages if stage.format != EVALUATION]
         identity = Identity(
@@ -65,8 +70,6 @@ def open_to_run(folder: Path, league: League) -> Iterator[Store]:
         )
         _check_comparable(store, league, identity, folder)
         store.set_identity(identity)
-        for draft in (folder / REPLAYS).glob(f"*{DRAFT_SUFFIX}"):
-            draft.unlink()
         yield store
 
 

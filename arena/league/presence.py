@@ -20,17 +20,29 @@ class Attendee:
     absent: bool = False  # and so out of the equilibrium
     crashes: int = 0  # matches in a row
     benched_until: datetime | None = None
-    awaited_seconds: float = 0  # offline with a match due, since it last played; a restart forgives it
+    awaited_stage: int = 0
+    awaited_seconds: float = 0  # offline with a match of that stage due, since it last played
 
     @classmethod
-    def of(cls, online: int, seen: str | None, away: float, absent: int, crashes: int, bench: str | None) -> Self:
+    def of(
+        cls, online: int, seen: str | None, away: float, absent: int, crashes: int, bench: str | None, *awaited: Any
+    ) -> Self:
         seen_at, benched_until = (datetime.fromisoformat(each) if each else None for each in (seen, bench))
-        return cls(bool(online), seen_at, away, bool(absent), crashes, benched_until)
+        return cls(bool(online), seen_at, away, bool(absent), crashes, benched_until, *awaited)
 
     def row(self) -> tuple[Any, ...]:
         """What `of` takes."""
         seen, bench = (each and timestamp(each) for each in (self.seen_at, self.benched_until))
-        return self.online, seen, self.away_seconds, self.absent, self.crashes, bench
+        return (
+            self.online,
+            seen,
+            self.away_seconds,
+            self.absent,
+            self.crashes,
+            bench,
+            self.awaited_stage,
+            self.awaited_seconds,
+        )
 
     def is_benched(self, now: datetime) -> bool:
         return self.benched_until is not None and now < self.benched_until

@@ -57,6 +57,17 @@ class Store(Database):
             self.change("DELETE FROM league")
             self.change("INSERT INTO league VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *row)
             self.change_each("DELETE FROM bookings WHERE stage = ?", changed)
+            if old and old.stages != identity.stages:
+                self.reach(0)
+
+    def reach(self, stage: int) -> None:
+        with self.transaction():
+            self.change("DELETE FROM progress")
+            self.change("INSERT INTO progress VALUES (?)", stage)
+
+    def stage_reached(self) -> int:
+        """Those before it are over, whatever has changed since."""
+        return int(self.query("SELECT ifnull(max(stage), 0) FROM progress")[0][0])
 
     def entrants(self) -> list[Enrolment]:
         rows = self.query(
@@ -135,7 +146,12 @@ class Store(Database):
         return replace(_logged_match(row), pairing=pairing)
 
     def void(self, match: int) -> None:
-        self.change("UPDATE matches SET void = 1 WHERE number = ?", match)
+        with self.transaction():
+            self.change("UPDATE matches SET void = 1 WHERE number = ?", match)
+            self.reach(0)
+
+    def set_replay(self, match: int, replay: str) -> None:
+        self.change("UPDATE matches SET replay = ? WHERE number = ?", replay, match)
 
     def forget_replays(self, matches: Iterable[int]) -> None:
         self.change_each("UPDATE matches SET replay = '' WHERE number = ?", ((match,) for match in matches))
@@ -155,8 +171,10 @@ class Store(Database):
     def played_stages(self) -> list[int]:
         return [stage for (stage,) in self.query("SELECT DISTINCT stage FROM matches ORDER BY stage")]
 
-    def has_played(self, entrant: int, stage: int) -> bool:
-        sql = "SELECT 1 FROM matches WHERE stage = ? AND ? IN (entrant0, entrant1) AND NOT void LIMIT 1"
+    def has_begun(self, entrant: int, stage: int) -> bool:
+        """Whether it has a match of the stage, finished or not."""
+        its = "stage = ?1 AND ?2 IN (entrant0, entrant1)"
+        sql = f"SELECT 1 FROM bookings WHERE {its} UNION ALL SELECT 1 FROM matches WHERE {its} AND NOT void LIMIT 1"
         return bool(self.query(sql, stage, entrant))
 
     def match_totals(self) -> Iterator[tuple[float, ...]]:

@@ -135,14 +135,17 @@ class Teams:
             self._store.change("UPDATE teams SET kind = ?, model = ? WHERE name = ?", kind, model, name)
             if kind != Kind.REMOTE:
                 self._revoke_token(name)
-                self.set_presence({name: Attendee()})
+                # Its time away stays, since seeds go by that.
+                sql = "UPDATE teams SET online = 0, crashes = 0, benched_until = NULL WHERE name = ?"
+                self._store.change(sql, name)
 
     def set_details(self, name: str, details: Mapping[str, str]) -> None:
         self._store.change("UPDATE teams SET details = ? WHERE name = ?", json.dumps(details), name)
 
     def set_presence(self, attendees: Mapping[str, Attendee]) -> None:
         self._store.change_each(
-            """UPDATE teams SET online = ?, seen_at = ?, away_seconds = ?, absent = ?, crashes = ?, benched_until = ?
+            """UPDATE teams SET online = ?, seen_at = ?, away_seconds = ?, absent = ?, crashes = ?, benched_until = ?,
+                awaited_stage = ?, awaited_seconds = ?
             WHERE name = ?""",
             ((*attendee.row(), name) for name, attendee in attendees.items()),
         )

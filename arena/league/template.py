@@ -12,7 +12,7 @@ _TEMPLATE = """\
 name = "Open {scenario} league"
 scenario = "{scenario}"
 # games = {games}                 # in each match
-# rank_by = "nash_win_rate"  # or win_rate, elo or rating
+# rank_by = "elo"  # or nash_win_rate, win_rate or rating. By default each format has its own.
 
 [settings]  # the sport's own, which cannot change once a match is played: see `arena scenarios {scenario}`
 {settings}

@@ -11,16 +11,16 @@ _DAY = timedelta(days=1)
 
 
 def change_version(
-    store: Store, current: Enrolment, version: str, per_day: int, round_robin: int | None, now: datetime
+    store: Store, current: Enrolment, version: str, per_day: int, fixed_in: int | None, now: datetime
 ) -> str | None:
-    """The reason why not, or None once it is done. `round_robin` is the stage under way, if that is one."""
+    """The reason why not, or None once it is done. `fixed_in` is the stage under way, if it fixes versions."""
     (name, old), journal = current.entrant, Journal(store)
-    keep = f"Until then, connect with the agent that has the version '{old}'."
+    keep = f"Until then, connect with the agent that had the version '{old}', and --version {old}."
     with store.transaction():
         if old:
             # Or a team could play the stage again until it liked the outcome.
-            if round_robin is not None and store.has_played(current.id, round_robin):
-                return f"a team cannot change its version before the round robin is over. {keep}"
+            if fixed_in is not None and store.has_begun(current.id, fixed_in):
+                return f"a team cannot change its version before this stage is over. {keep}"
             if not per_day:
                 return f"this league takes no new versions, and has '{old}' for {name}."
             if len(changes := journal.version_changes(name, now - _DAY)) >= per_day:

@@ -55,8 +55,8 @@ class Dispatcher:
             self._queue.add(pairing)
 
         # Latecomers may reopen an earlier stage only where nothing has been built on it, and nobody is kept waiting.
-        played = self._schedule.played_stages
-        self.stage_in_hand = max(played if self._has_outsiders else played & self._schedule.draws.keys(), default=0)
+        drawn = self._schedule.played_stages & self._schedule.draws.keys()
+        self.stage_in_hand = self._first_open_stage() if self._has_outsiders else max(drawn, default=0)
 
     @property
     def is_finished(self) -> bool:
@@ -72,13 +72,15 @@ class Dispatcher:
 
     async def run(self, tasks: asyncio.TaskGroup) -> bool:
         """False if it was drained before the last stage ended."""
-        for stage in range(self.stage_in_hand, len(self._league.stages)):
-            self.stage_in_hand, self.is_open, self.awaited = stage, False, set()
-            while await self._attend_to(stage, tasks):
+        while True:
+            if await self._attend(tasks):
                 if self._draining and not self._tasks:
                     return False
                 await self.changed.wait()
-        return True
+            elif self.stage_in_hand + 1 < len(self._league.stages):
+                await self._turn_to(self.stage_in_hand + 1)
+            else:
+                return True
 
     def drain(self) -> None:
         """Finish the matches in play, and start no more."""
@@ -90,12 +92,20 @@ class Dispatcher:
         self._entrants_changed, self._log_changed = True, self._log_changed or results
         self.changed.set()
 
-    async def _attend_to(self, stage: int, tasks: asyncio.TaskGroup) -> bool:
-        """Do all that can be done now. False once the stage is over."""
+    def _first_open_stage(self) -> int:
+        in_play = (each.stage for each in self._queue.playing)
+        return max(self._store.stage_reached(), *self._schedule.played_stages, *in_play, 0)
+
+    async def _turn_to(self, stage: int) -> None:
+        self.stage_in_hand, self.is_open, self.awaited = stage, False, set()
+        await asyncio.to_thread(self._store.reach, stage)
+
+    async def _attend(self, tasks: asyncio.TaskGroup) -> bool:
+        """Do all that can be done now. False once the stage in hand is over."""
         while True:
             self.changed.clear()
             await self._collect()
-            is_open = await self._open(stage)
+            is_open = await self._open(stage := self.stage_in_hand)
             await self._cancel_lapsed()
             attendance = self._attendance()
             if not is_open or self._is_held(attendance):
@@ -137,6 +147,8 @@ class Dispatcher:
             await asyncio.to_thread(self._store.forget_unused_draws)
             if rebuild:
                 self._schedule = await asyncio.to_thread(self._read_schedule)
+                if (stage := await asyncio.to_thread(self._first_open_stage)) < self.stage_in_hand:  # after a void
+                    await self._turn_to(stage)
             self._schedule.draws = await asyncio.to_thread(self._store.draws)
 
     async def _open(self, index: int) -> bool:

@@ -12,7 +12,6 @@ from grpc import StatusCode
 
 from arena.errors import ArenaError
 from arena.league.file import League
-from arena.league.formats import RoundRobin
 from arena.league.live import Broadcasts
 from arena.league.log import LoggedMatch, MatchRecord
 from arena.league.store import Store
@@ -41,6 +40,7 @@ class LeagueOffice:
         self._league, self._store, self._roll, self._pool, self._commands = league, store, roll, pool, commands
         self.broadcasts = Broadcasts(store.folder.absolute())
         self._command_tokens = {token_hash(command.token): name for name, command in commands.items()}
+        self.greetings: dict[str, str] = {}  # by team: to be told once it is online
         self._admitting = asyncio.Lock()
         self._standings: asyncio.Task[Standings] | None = None
         self._standings_expire, self._standings_are_stale = 0.0, True
@@ -102,11 +102,14 @@ class LeagueOffice:
                 await asyncio.to_thread(Teams(self._store).enrol, *entrant)
             elif current:
                 index, limit = self.dispatcher.stage_in_hand, self._league.limits.versions_per_day
-                round_robin = index if isinstance(self._league.stages[index], RoundRobin) else None
-                change = self._store, current, entrant.version, limit, round_robin, datetime.now(UTC)
+                fixed_in = index if self._league.stages[index].fixes_versions else None
+                change = self._store, current, entrant.version, limit, fixed_in, datetime.now(UTC)
                 if refusal := await asyncio.to_thread(change_version, *change):
                     log.info("%s was refused with version %s: %s", *entrant, refusal)
                     raise RefusalError(StatusCode.FAILED_PRECONDITION, refusal)
+                if old := current.entrant.version:
+                    notice = f"This version retires {old}, and has its own results. The limit is {limit} changes a day."
+                    self.greetings[entrant.name] = notice
             self._roll.start_afresh(entrant.name)
             await self._roll.refresh()
             self.results_changed()

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -23,7 +23,7 @@ _SAVE_SECONDS = 30  # for times away; who comes and goes is saved at once
 class Roll:
     """It is empty until the first `refresh`."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, stages: Sequence[Stage]) -> None:
         self.teams: dict[str, Team] = {}
         self.entrants: list[Enrolment] = []
         self.current: dict[str, Enrolment] = {}  # each entered team's version
@@ -33,7 +33,7 @@ class Roll:
         self._attendees: dict[str, Attendee] = {}
         self._news: list[tuple[Action, str, str]] = []
         self._unsaved_seconds = 0.0
-        self._timed_stage: Stage | None = None  # whose deadline the attendees' waits are for
+        self._stages = stages
 
     async def refresh(self) -> None:
         def read() -> tuple[dict[str, Team], list[Enrolment], dict[bytes, str], Note | None]:
@@ -67,9 +67,10 @@ class Roll:
         return Attendance(self.entrants, online, slots, self.pause is not None, now)
 
     def is_overdue(self, name: str, stage: Stage | None) -> bool:
-        if not isinstance(stage, Appointed) or stage is not self._timed_stage:
+        attendee = self._attendees[name]
+        if not isinstance(stage, Appointed) or attendee.awaited_stage != self._index(stage):
             return False
-        return self._attendees[name].awaited_seconds >= 60 * stage.no_show_minutes
+        return attendee.awaited_seconds >= 60 * stage.no_show_minutes
 
     def bench_notice(self, name: str) -> str | None:
         attendee = self._attendees[name]
@@ -85,11 +86,9 @@ class Roll:
     ) -> None:
         """`stage` is None while none is being played, when nobody's time away counts."""
         now, has_changed = datetime.now(UTC), False
-        if stage and stage is not self._timed_stage:
-            self._timed_stage = stage
-            for attendee in self._attendees.values():
-                attendee.awaited_seconds = 0
         for name, attendee in self._attendees.items():
+            if stage and attendee.awaited_stage != self._index(stage):
+                attendee.awaited_stage, attendee.awaited_seconds = self._index(stage), 0
             each = self.current.get(name)
             online = each is not None and each.entrant in connected
             has_changed |= online != attendee.online
@@ -142,6 +141,9 @@ class Roll:
         await asyncio.to_thread(write)
         if news:
             await self.refresh()
+
+    def _index(self, stage: Stage) -> int:
+        return next(index for index, each in enumerate(self._stages) if each is stage)  # two may be equal
 
     def _note(self, action: Action, name: str, reason: str) -> None:
         log.info("%s", Note("", action, name, reason))

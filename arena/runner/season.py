@@ -58,7 +58,7 @@ class Season:
         self, league: League, store: Store, workers: int, progress: Callable[[Progress], None], drain: threading.Event
     ) -> None:
         self._league, self._store, self._workers, self._progress, self._drain = league, store, workers, progress, drain
-        self._roll, self._pool = Roll(store), Pool(league.hang_seconds)
+        self._roll, self._pool = Roll(store, league.stages), Pool(league.hang_seconds)
         self._commands = {
             name: Command(name, entry.command, league.folder, partial(self._forfeit, name))
             for name, entry in league.entries.items()
@@ -95,6 +95,7 @@ class Season:
                 for chore in chores:
                     chore.cancel()
             await self._roll.pass_time(0, (), None, ())
+            await self._roll.save()
 
     async def _enrol(self) -> dict[str, PinnedAgent]:
         """Nothing is written until every agent has loaded."""
@@ -134,7 +135,9 @@ class Season:
     async def _serve(self, services: Services, agents: dict[str, PinnedAgent], parts: AsyncExitStack) -> Server:
         league, store, roll, hosting = self._league, self._store, self._roll, services.hosting
         last, has_remote = read_endpoint(store), any(roll.teams[name].kind == Kind.REMOTE for name in roll.current)
-        listen = hosting.choose_listen(last, expects_competitors=has_remote or len(roll.current) < 2)
+        is_open = len(roll.current) < 2 or any(stage.deadline for stage in league.stages)
+        listen = hosting.choose_listen(last, expects_competitors=has_remote or is_open)
+        last = read_endpoint(store, like=listen) or last
         certificate = hosting.choose_certificate(listen, store.folder)
         server = Server(
             listen, self._lobby, certificate=certificate, plaintext=hosting.plaintext, reflection=services.reflection
@@ -149,7 +152,7 @@ class Season:
 
         endpoint = hosting.endpoint(server.address, certificate, last)
         write_endpoint(store, endpoint)
-        if len(agents) < max(2, len(roll.current)) or hosting.listen:
+        if is_open or len(agents) < len(roll.current) or hosting.listen:
             log.info("Listening on %s", server.address)
         if has_remote or hosting.listen:
             log.info("Competitors run: %s", endpoint.connect_command("..."))
@@ -224,8 +227,10 @@ class Season:
         self._office.results_changed()
 
     def _tell_arrivals(self) -> None:
-        """Why they are getting no matches."""
+        """What their joining has done, and why they are getting no matches."""
         online, pause = {entrant.name for entrant in self._lobby.online}, self._roll.pause
+        for name in online & self._office.greetings.keys():
+            self._lobby.notify(name, self._office.greetings.pop(name))
         for name in online - self._told:
             if notice := f"The league is paused: {pause.reason}" if pause else self._roll.bench_notice(name):
                 self._lobby.notify(name, notice)

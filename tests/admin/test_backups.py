@@ -4,6 +4,7 @@ import pytest
 
 import arena
 from arena import admin
+from arena.league.store import Store
 from tests.league.test_run import log_of, verifies
 from tests.support.competition import competition
 
@@ -47,3 +48,8 @@ def test_a_running_league_is_backed_up_and_goes_on_from_its_restore_with_the_sam
 
     (league.folder / "replays" / "000002.replay").unlink()
     assert admin.backup(league.folder, tmp_path / "damaged").missing == [2]
+
+    with Store(league.folder, writable=True) as store:
+        store.forget_replays([1, 2])  # as a budget does
+    assert (third := admin.backup(league.folder, saved)).replays == third.matches
+    assert verifies(saved)

@@ -10,7 +10,7 @@ import pytest
 import arena
 from arena import admin
 from arena.admin.roster import read_roster
-from arena.league.endpoint import Endpoint
+from arena.league.endpoint import Endpoint, read_endpoint, write_endpoint
 from arena.league.store import Store
 from arena.league.teams import Teams, token_hash
 from arena.runner.hosting import Hosting
@@ -113,6 +113,8 @@ def test_the_league_file_withdraws_its_own_entrants_and_never_the_rosters(tmp_pa
         (lambda out: admin.pause(out, "\x1b[2J"), "printable"),
         (lambda out: admin.reinstate(out, "alpha", "why"), "neither removed nor disqualified"),
         (lambda out: admin.resume(out), "not paused"),
+        (lambda out: admin.pause(out / "typo", "why"), "not a league's folder"),
+        (lambda out: admin.add_entrant(out / "legaue.toml", "b"), "no league file"),
     ],
 )
 def test_a_mistake_is_named_and_changes_nothing(tmp_path, act, message):
@@ -145,3 +147,22 @@ def test_the_commands_print_tokens_lists_and_the_journal(tmp_path):
     assert arena_cli("disqualify", tmp_path, "=alpha", "--reason", "[bold]late").returncode == 0
     assert arena_cli("entrants", "list", tmp_path, "--csv").stdout.splitlines()[1] == "'=alpha,remote,disqualified,,0,"
     assert arena_cli("journal", tmp_path).stdout.split()[-3:] == ["disqualify", "=alpha", "[bold]late"]
+
+
+def test_a_narrower_roster_keeps_the_other_columns_and_a_row_of_totals_is_no_team(tmp_path):
+    roster, out = tmp_path / "roster.csv", tmp_path / "out"
+    for text in ("team,email\nJays,jays@example.org\n", "team,paid\nJays,yes\n"):
+        roster.write_text(text)
+        admin.import_roster(out, roster)
+    assert arena.standings(out).roster == {"Jays": {"email": "jays@example.org", "paid": "yes"}}
+    roster.write_text("team,fee\nJays,10\nTotal,10\n")
+    with pytest.raises(arena.ArenaError, match="does not look like a team"):
+        admin.import_roster(out, roster)
+
+
+def test_a_trial_on_loopback_does_not_forget_the_public_address(tmp_path):
+    invitation = admin.add_entrant(tmp_path, "a", address="arena.example.org:7000")
+    with Store(tmp_path, writable=True) as store:
+        write_endpoint(store, Endpoint("127.0.0.1:7000", "127.0.0.1:7000"))
+        assert read_endpoint(store).address == "127.0.0.1:7000"
+        assert Hosting().endpoint("0.0.0.0:7000", None, read_endpoint(store, "0.0.0.0:7000"))[1] == invitation.address

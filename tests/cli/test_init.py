@@ -67,7 +67,7 @@ def test_the_commented_keys_of_a_league_file_show_their_defaults(init, tmp_path,
     init("league", sport)
     file = tmp_path / "league.toml"
     written = read_league(file)
-    text, keys = re.subn(r"^# (?!replay_gigabytes)(?=\w+ = )", "", file.read_text(), flags=re.MULTILINE)
+    text, keys = re.subn(r"^# (?!replay_gigabytes|rank_by)(?=\w+ = )", "", file.read_text(), flags=re.MULTILINE)
     file.write_text(text)
     assert keys > 10
-    assert read_league(file) == replace(written, text=text, rank_by=written.stages[0].figure)
+    assert read_league(file) == replace(written, text=text)

@@ -1,6 +1,8 @@
 """Gauntlets and tournaments as stages of a league."""
 
+import time
 from dataclasses import replace
+from datetime import UTC, datetime
 
 import numpy as np
 import pytest
@@ -8,14 +10,18 @@ import pytest
 import arena
 from arena import admin
 from arena.league.formats import Attendance, parse_stage
-from arena.league.log import Draw
+from arena.league.log import Draw, Pairing
 from arena.league.schedule import Schedule
+from arena.league.store import Store
+from arena.league.teams import Teams
+from arena.league.versions import change_version
 from tests.league.test_run import log_of, verifies
 from tests.league.test_schedule import field, pairs, play_out
 from tests.support import agents
 from tests.support.commands import wait_until
 from tests.support.competition import competition
 from tests.support.leagues import agent, rows, write_league
+from tests.support.results import remote_league
 
 
 def test_a_gauntlet_pairs_each_entrant_with_the_opponents_alone_and_replays_what_is_void():
@@ -64,8 +70,7 @@ def test_stages_chain_and_a_voided_final_is_played_again(tmp_path):
 
 
 def test_a_knockout_waits_for_its_deadline_and_the_absent_forfeit(tmp_path):
-    admin.pause(tmp_path / "out", "until all are entered")
-    with competition(tmp_path, 'format = "knockout"\nno_show_minutes = 0.03') as league:
+    with competition(tmp_path, 'format = "knockout"\nno_show_minutes = 0.03', paused=True) as league:
         _, _, late, keen, _ = league.enter("absent", "gone", "late", "keen", "missing")
         reports = league.join(keen)
         wait_until(lambda: league.states()["keen"] == "online")
@@ -81,13 +86,58 @@ def test_a_knockout_waits_for_its_deadline_and_the_absent_forfeit(tmp_path):
 
 
 def test_a_round_robin_takes_no_new_version_from_a_team_that_has_begun_it(tmp_path):
-    admin.pause(tmp_path / "out", "until all are entered")
-    with competition(tmp_path, 'format = "round_robin"') as league:
+    with competition(tmp_path, 'format = "round_robin"', paused=True) as league:
         first, second, third = league.enter("a", "b", "c")
         admin.resume(league.folder)
         league.join(first), league.join(second)
         wait_until(league.matches)
-        with pytest.raises(arena.ArenaError, match="before the round robin is over"):
+        with pytest.raises(arena.ArenaError, match="before this stage is over"):
             league.join(first, version="2").result(10)
         league.join(third)
         assert league.league.result(60).matches == 3
+
+
+def test_a_version_is_fixed_from_a_teams_first_pairing_in_a_stage_that_a_new_one_would_play_again(tmp_path):
+    with remote_league(tmp_path, "ab", 'format = "round_robin"') as store:
+        store.book(Pairing(1, 0, (0, 1), "round 1"))
+        assert "before this stage is over" in change_version(store, store.entrants()[0], "2", 5, 0, datetime.now(UTC))
+    gauntlet = {"format": "gauntlet", "opponents": ["a"]}
+    stages = gauntlet, gauntlet | {"until": "2030-01-01"}, {"format": "swiss"}
+    assert [parse_stage(each).fixes_versions for each in stages] == [True, False, False]
+
+
+def test_while_the_final_is_awaited_a_void_reopens_the_round_robin_and_a_restart_does_not(tmp_path, caplog):
+    caplog.set_level("INFO", "arena")
+    stages = 'format = "round_robin"\n[[stage]]\nformat = "knockout"\nstarts = 2999-01-01'
+
+    def has_reached_the_final(league):
+        with Store(league.folder) as store:
+            return store.stage_reached() == 1
+
+    with competition(tmp_path, stages) as league:
+        first, second = league.enter("a", "b")
+        league.join(first), league.join(second)
+        wait_until(lambda: has_reached_the_final(league))
+        admin.void(league.folder, [1], "the hall lost power")
+        wait_until(lambda: len(league.matches()) == 2 and has_reached_the_final(league))
+        league.join(second, version="2")
+        wait_until(lambda: "This version retires 1" in caplog.text)
+    with competition(tmp_path, stages, listen=first.address) as league:
+        league.join(first), league.join(second, version="2")
+        wait_until(lambda: set(league.states().values()) == {"online"})
+        assert has_reached_the_final(league)
+    assert len(league.matches()) == 2
+
+
+def test_a_no_show_deadline_runs_on_across_restarts(tmp_path):
+    def waited(league):
+        with Store(league.folder) as store:
+            return Teams(store).find("a").presence.awaited_seconds
+
+    stage, entrants = 'format = "knockout"', dict.fromkeys("ab")
+    with competition(tmp_path, stage, entrants=entrants) as league:
+        time.sleep(1.2)
+    before = waited(league)
+    with competition(tmp_path, stage, entrants=entrants) as league:
+        time.sleep(0.6)
+    assert 0 < before < waited(league)

@@ -1,5 +1,6 @@
 import asyncio
 import random
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -9,6 +10,7 @@ from arena_tug import Tug
 
 import arena
 from arena.match.local import play_local
+from arena.match.terms import secret_key
 from arena.outcome import NEITHER
 from arena.scenarios.wave import wave_size
 from tests.support import agents
@@ -247,3 +249,11 @@ def test_a_metric_is_averaged_over_the_games_where_it_applies():
 def test_bad_arguments_are_explained(options, message):
     with pytest.raises(arena.ArenaError, match=message):
         play(hover, **options)
+
+
+def test_secret_seeds_are_too_wide_to_look_up_and_an_agents_own_is_none_of_them():
+    terms = replace(make_terms(64), key=secret_key())
+    seeds = terms.game_seeds()
+    assert np.bitwise_or.reduce(seeds) == 2**64 - 1
+    assert not np.isin(seeds, replace(terms, key=secret_key()).game_seeds()).any()
+    assert terms.info(0).seed not in seeds.view("<u4")

@@ -36,7 +36,7 @@ def forged(recorded, tmp_path):
     def verify(change):
         records = list(read_records(recorded[0]))
         kinds = [record.WhichOneof("payload") for record in records]
-        change({kind: getattr(record, kind) for kind, record in zip(kinds, records, strict=True)})
+        change({kind: getattr(record, kind) for kind, record in reversed(list(zip(kinds, records, strict=True)))})
         (tmp_path / "forged.replay").write_bytes(SIGNATURE + b"".join(map(pack, records)))
         with pytest.raises(arena.ArenaError) as refusal:
             arena.verify_replay(tmp_path / "forged.replay")

@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 
 import arena
 from arena import admin, client
+from arena.admin.access import amending
 from arena.league.endpoint import read_endpoint
 from arena.league.folder import is_running
 from arena.league.store import Store
@@ -49,8 +50,12 @@ class Competition:
 
 
 @contextmanager
-def competition(folder, stage='format = "nash"', top="games = 2", entrants=None, **options):
+def competition(folder, stage='format = "nash"', top="games = 2", entrants=None, paused=False, **options):
     file, out, drain = write_league(folder, entrants or {}, stage, top), folder / "out", threading.Event()
+    if paused:
+        with amending(out, create=True):
+            pass
+        admin.pause(out, "until all are entered")
     loop, started = asyncio.new_event_loop(), threading.Event()
     options = {"listen": "127.0.0.1:0", "drain": drain, "progress": lambda _: started.set()} | options
     with ThreadPoolExecutor(2) as threads:

@@ -20,7 +20,9 @@ CREATE TABLE teams (
     away_seconds REAL NOT NULL DEFAULT 0, -- from the ladder, less what it has made up by playing
     absent INTEGER NOT NULL DEFAULT 0,
     crashes INTEGER NOT NULL DEFAULT 0, -- matches in a row
-    benched_until TEXT
+    benched_until TEXT,
+    awaited_stage INTEGER NOT NULL DEFAULT 0,
+    awaited_seconds REAL NOT NULL DEFAULT 0 -- offline with a match of that stage due, since it last played
 );
 INSERT INTO teams (name, kind, listed, status)
 SELECT name, iif(name IN (SELECT name FROM tokens), 'remote', 'agent'), NOT min(retired),
@@ -45,7 +47,10 @@ CREATE TABLE draws (
     others TEXT NOT NULL -- a JSON object: the rank that each of the rest had then
 );
 
--- Where the server last listened.
+-- The stage that the league has come to, though it may have no match yet. A void or an edit of the stages clears it.
+CREATE TABLE progress (stage INTEGER NOT NULL);
+
+-- Where the server last listened on loopback, and beyond it. The later is the last row.
 CREATE TABLE endpoint (
     listen TEXT NOT NULL,
     address TEXT NOT NULL, -- what competitors dial
