@@ -14,11 +14,12 @@ from arena.replay.container import ReplayError
 from arena.replay.encoder import replay_header
 from arena.replay.header import read_header
 from arena.replay.reader import Replay
-from arena.replay.records import Chunk, WaveStart
+from arena.replay.records import Chunk, WaveEnd, WaveStart, read_body
 from arena.scenarios import Scenario, load_scenario
 from arena.scenarios.games import Games
 from arena.scenarios.wave import Frame, Wave, wave_size
 from arena.spec import Field, Spec
+from arena.v1.replay_pb2 import ReplayFooter
 from arena.wire.messages import decode_fields
 
 _WINNERS = ("a win for seat 0", "a win for seat 1", "a draw", "a loss for both")
@@ -90,14 +91,20 @@ def layout(spec: Spec, scenery: tuple[Field, ...] = ()) -> object:
     return shapes, spec.drones, spec.controls, spec.tick_seconds
 
 
+def records_to_play(replay: Replay, scenario: Scenario) -> Iterator[WaveStart | Chunk | WaveEnd | ReplayFooter]:
+    """The replay's body, unless a wave would take more memory to play than a match of its settings may."""
+    for record in read_body(replay.path):
+        if isinstance(record, WaveStart) and len(record.seeds) > (most := wave_size(scenario.spec)):
+            raise ReplayError(replay.path, f"a wave has more than the {most} games that its settings allow")
+        yield record
+
+
 class Playback:
     """One wave, simulated alongside its records. Use it inside `mismatches_explained`."""
 
     def __init__(
         self, replay: Replay, scenario: Scenario, start: WaveStart, claimed: Outcomes, witness: Witness | None = None
     ) -> None:
-        if len(start.seeds) > (most := wave_size(scenario.spec)):
-            raise ReplayError(replay.path, f"a wave has more than the {most} games that its settings allow")
         self._wave = OpenWave(scenario, start.first_game, start.seeds, alone=len(seats_of(replay, scenario)) == 1)
         self._endings, self._claimed, self._witness = scenario.endings, claimed, witness or Witness()
         forfeited = (claimed["ending"] >= len(scenario.rulings)) & (claimed["winner"] != DRAW)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from arena.outcome import FORFEITS, Entrant, Forfeit, Outcomes
 from arena.replay.container import ReplayError
-from arena.replay.playback import Playback, mismatches_explained, playable_scenario
+from arena.replay.playback import Playback, mismatches_explained, playable_scenario, records_to_play
 from arena.replay.reader import Replay
 from arena.replay.records import Chunk, WaveEnd, WaveStart, read_body
 from arena.scenarios import Scenario
@@ -33,7 +33,7 @@ def verify_replay(path: str | PathLike[str]) -> Verified:
     claims = (record.outcomes for record in read_body(replay.path, chunks=False) if isinstance(record, WaveEnd))
     digest, outcomes = hashlib.sha256(), []
     with mismatches_explained(replay):
-        for record in read_body(replay.path):
+        for record in records_to_play(replay, scenario):
             match record:
                 case WaveStart():
                     playback = Playback(replay, scenario, record, next(claims))

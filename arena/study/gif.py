@@ -32,7 +32,8 @@ def write_gif(file: BinaryIO, frames: Iterable[tuple[Pixels, int]], samples: Seq
         indices = known[colours] - 1
         changed = indices != shown.flat[places]
         shown.flat[places], previous = indices, pixels
-        patch, corner = _patch(*np.divmod(places[changed], width), indices[changed])
+        rows, columns = np.divmod(places[changed], width)
+        patch, corner = _patch(rows, columns, indices[changed])
         options = {"duration": milliseconds, "transparency": _UNCHANGED, "disposal": _KEEP}
         file.writelines(GifImagePlugin.getdata(Image.fromarray(patch), corner, **options))
     file.write(b";")

@@ -56,6 +56,10 @@ def _covering(usual: str, characters: frozenset[str]) -> str:
         if not missing[file]:
             return file
     best = min(missing, key=lambda file: len(missing[file]))
-    lost = " ".join(map(chr, sorted(missing[best])))
-    _log.warning("Boxes stand in for %s. Install a font that has all of this name's characters.", lost)
+    _warn_once(" ".join(map(chr, sorted(missing[best]))))
     return best
+
+
+@cache
+def _warn_once(lost: str) -> None:
+    _log.warning("Boxes stand in for %s. Install a font that has all of this name's characters.", lost)

@@ -54,7 +54,7 @@ def rerun(
     last_tick = len(recorded.actions) - (not forfeited_by(recorded, chosen))
     with preserved_randomness():
         understudy = _Understudy(loaded.agent, info, chosen, game, last_tick)
-        for tape in read_tapes(replay, None if all_games else game):
+        for tape in read_tapes(replay, scenario, None if all_games else game):
             tape.play(replay, scenario, understudy)
             if game in tape.games:
                 break

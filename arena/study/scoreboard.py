@@ -52,7 +52,7 @@ class Scoreboard:
         why = ending_of(game).capitalize() + (f". {meaning}" if meaning else "")
         if game.winner is None:
             return self._strip(INK, PAPER, without_winner(game), why)
-        return self._strip(SEAT_COLOURS[game.winner], PAPER, f"{seat_name(self._replay, game.winner)} wins", why)
+        return self._strip(SEAT_COLOURS[game.winner], PAPER, f"Won by {seat_name(self._replay, game.winner)}", why)
 
     def _kind(self, event: np.void) -> str:
         return printable(self._replay.event_kinds[event["kind"]]).replace("_", " ").capitalize()

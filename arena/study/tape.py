@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.outcome import Outcomes
-from arena.replay.playback import Playback, Witness, mismatches_explained
+from arena.replay.playback import Playback, Witness, mismatches_explained, records_to_play
 from arena.replay.reader import Replay
-from arena.replay.records import Chunk, WaveEnd, WaveStart, read_body
+from arena.replay.records import Chunk, WaveEnd, WaveStart
 from arena.scenarios import Scenario
 
 
@@ -49,10 +49,10 @@ class Tape:
         return Tape(start, [part for chunk in self.chunks for part in _cut(chunk, games)], self.outcomes[places])
 
 
-def read_tapes(replay: Replay, game: int | None = None) -> Iterator[Tape]:
+def read_tapes(replay: Replay, scenario: Scenario, game: int | None = None) -> Iterator[Tape]:
     """One for each wave in turn, or only one of this game."""
     only = None if game is None else range(game, game + 1)
-    for record in read_body(replay.path):
+    for record in records_to_play(replay, scenario):
         match record:
             case WaveStart():
                 start, chunks = record, list[Chunk]()

@@ -122,7 +122,7 @@ def _tables(plan: _Plan, entrant: str | None, won: bool, first_episode: int) -> 
     seats = np.array([seat in seats_of(replay, scenario) and entrant in (None, plan.names[seat]) for seat in (0, 1)])
     spec = scenario.spec
     row_bytes = 4 * spec.state_size + sum(each.size for each in spec.images) // _IMAGE_SHRINKAGE + 64
-    for wave in read_tapes(replay):
+    for wave in read_tapes(replay, scenario):
         for tape in wave.split(max(1, _PART_BYTES // (row_bytes * max(1, int(seats.sum()))))):
             wanted = seats & ((tape.outcomes["winner"][:, None] == (0, 1)) | (not won))
             if episodes := play_episodes(replay, scenario, tape, wanted):
