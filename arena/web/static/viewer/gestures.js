@@ -16,9 +16,10 @@ export function bindGestures(canvas, rig) {
     if (!last) return;
     pointers.set(event.pointerId, event);
     const other = [...pointers.values()].find((pointer) => pointer !== event);
-    if (other) rig.zoom(apart(last, other) / apart(event, other));
-    else
-      rig.orbit((last.clientX - event.clientX) * DEGREES_PER_PIXEL, (event.clientY - last.clientY) * DEGREES_PER_PIXEL);
+    if (other) return rig.zoom(apart(last, other) / apart(event, other));
+    const scrolls = event.pointerType === "touch" && !document.fullscreenElement;
+    const [left, down] = [last.clientX - event.clientX, scrolls ? 0 : event.clientY - last.clientY];
+    rig.orbit(left * DEGREES_PER_PIXEL, down * DEGREES_PER_PIXEL);
   });
   for (const end of ["pointerup", "pointercancel"])
     canvas.addEventListener(end, (event) => pointers.delete(event.pointerId));

@@ -34,7 +34,7 @@ const STOPS = {
 };
 
 export function describe({ kind, seat, detail, speed }) {
-  if (kind === "gate") return `Gate ${detail} at ${speed.toFixed(1)} m/s`;
+  if (kind === "gate") return `Split ${detail} at ${speed.toFixed(1)} m/s`;
   if (kind === "frame_hit") return `Hit gate ${detail}`;
   if (kind === "contact") return seat < 0 ? "Contact, with nobody at fault" : "At fault in a contact";
   return Object.hasOwn(STOPS, kind) ? STOPS[kind] : spelled(kind);
