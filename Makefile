@@ -4,7 +4,7 @@ PROTO_BIN := .venv-proto/bin
 NODE_KIT := agents/starter-node
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test lint proto proto-check bench
+.PHONY: demo test lint proto proto-check bench endurance
 
 demo: .venv/.product
 	$(BIN)/arena demo
@@ -27,6 +27,15 @@ bench: .venv/.development
 	$(BIN)/python -m benchmarks.ratings
 	$(BIN)/python -m benchmarks.grpc_match
 	$(BIN)/python -m benchmarks.replay_size
+	$(BIN)/python -m benchmarks.replay_export
+	$(BIN)/python -m benchmarks.site
+	$(BIN)/python -m benchmarks.spectators
+
+endurance: .venv/.development
+	$(BIN)/python -m benchmarks.links
+	$(BIN)/python -m benchmarks.durability
+	$(BIN)/python -m benchmarks.soak
+	$(BIN)/python -m benchmarks.soak --crowd
 
 generate = $(PROTO_BIN)/python -m grpc_tools.protoc -Iproto --python_out=$(1) --pyi_out=$(1) proto/arena/v1/*.proto && \
 	$(PROTO_BIN)/python -m grpc_tools.protoc -Iproto --grpc_python_out=$(1) proto/arena/v1/lobby.proto proto/arena/v1/query.proto

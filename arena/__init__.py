@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from arena.spec import MatchInfo as MatchInfo
     from arena.spec import Observation as Observation
     from arena.spec import Spec as Spec
+    from arena.web.export import export_site as export_site
+    from arena.web.server import serve_site as serve_site
     from arena.study.animation import export_gif as export_gif
     from arena.study.rerun import rerun as rerun
     from arena.study.trajectories import export_trajectories as export_trajectories
@@ -38,6 +40,7 @@ _HOMES = {
     "evaluate": "arena.evaluation.population",
     "evaluate_tasks": "arena.evaluation.tasks",
     "export_gif": "arena.study.animation",
+    "export_site": "arena.web.export",
     "export_trajectories": "arena.study.trajectories",
     "gate": "arena.evaluation.gate",
     "play_match": "arena.runner.match",
@@ -45,6 +48,7 @@ _HOMES = {
     "read_replay": "arena.replay.reader",
     "rerun": "arena.study.rerun",
     "run_league": "arena.runner.league",
+    "serve_site": "arena.web.server",
     "standings": "arena.league.standings",
     "verify_replay": "arena.replay.verify",
 }

@@ -44,7 +44,7 @@ def soak(
         server.announced("Competitors run")
         invitations = admin.import_roster(file, folder / "roster.csv").invitations
         with competitors(invitations, agent, processes, folder / "stop", matches=2) as players:
-            while _scrape(url)["arena_entrants_online"] < agents:
+            while scrape(url)["arena_entrants_online"] < agents:
                 assert not any(each.done() and each.result() for each in players)
                 time.sleep(0.1)
             if hostile:
@@ -52,7 +52,7 @@ def soak(
                 multiprocessing.get_context("spawn").Process(target=crowd.besiege, args=arguments, daemon=True).start()
             end = time.monotonic() + seconds
             while time.monotonic() < end:
-                samples.append(_scrape(url))
+                samples.append(scrape(url))
                 time.sleep(0.5)
         assert "Traceback" not in server.log, server.log
     records = admin.matches(file)
@@ -61,7 +61,7 @@ def soak(
     return Soak(samples, reports, sum(sum(record.forfeits) for record in records), min(played))
 
 
-def _scrape(url: str) -> dict[str, float]:
+def scrape(url: str) -> dict[str, float]:
     """Samples of one name are added up."""
     totals: dict[str, float] = {}
     with _DIRECT.open(url) as page:

@@ -19,10 +19,10 @@ Reveal = Annotated[bool, Option("--reveal", help="Also show what the league with
 
 def view(path: Source, site: Site = None, reveal: Reveal = False) -> None:
     """Serve the site of a league, an evaluation or a replay, until Ctrl-C."""
-    from arena.web.server import serving
+    from arena.web.server import serve_site
 
     show_log()
-    with suppress(KeyboardInterrupt), serving(path, site, reveal=reveal) as url:
+    with suppress(KeyboardInterrupt), serve_site(path, site, reveal=reveal) as url:
         print(url, flush=True)
         while True:
             time.sleep(3600)

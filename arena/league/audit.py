@@ -32,7 +32,7 @@ class _Claim(NamedTuple):
 
 def audit(path: Path) -> Iterator[Finding]:
     """A finding for each replay: one file, a folder of them, or every match of a league's folder."""
-    for replay, claim in _replays(path):
+    for replay, claim in find_replays(path):
         try:
             verified = verify_replay(replay)
             if claim:
@@ -43,7 +43,7 @@ def audit(path: Path) -> Iterator[Finding]:
             yield Finding(len(verified.outcomes))
 
 
-def _replays(path: Path) -> Iterator[tuple[Path, _Claim | None]]:
+def find_replays(path: Path) -> Iterator[tuple[Path, _Claim | None]]:
     # An evaluation keeps its held-out games and each of its tasks in a league's folder of their own.
     if stores := sorted(store for place in ("", "held-out/", "tasks/*/") for store in path.glob(place + FILE_NAME)):
         for store in stores:

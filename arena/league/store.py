@@ -210,9 +210,10 @@ class Store(Database):
         [(names, *latencies)] = self.query(sql, match)
         return Particulars(json.loads(names), latencies)
 
-    def match_index(self) -> Iterator[tuple[int, int, int, bool]]:
-        """For every match, in order: its number, its entrants' ids and whether it counts. In a transaction."""
-        return self.stream(f"SELECT number, entrant0, entrant1, {_COUNTS} FROM matches ORDER BY number")
+    def match_index(self) -> Iterator[tuple[int, ...]]:
+        """For every match, in order: these columns, and whether it counts. In a transaction."""
+        columns = "number, entrant0, entrant1, games, wins0, wins1, draws"
+        return self.stream(f"SELECT {columns}, {_COUNTS} FROM matches ORDER BY number")
 
     def revision(self) -> int:
         """It differs once anything has changed that the standings depend on."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.league.audit import _replays
+from arena.league.audit import find_replays
 from arena.league.folder import folder_of
 from arena.outcome import Entrant
 from arena.replay.reader import Replay
@@ -19,7 +19,7 @@ class Source(NamedTuple):
 def find_sources(paths: Iterable[Path]) -> Iterator[Source]:
     """Each file once, as `arena replay verify` finds them, less a league's void matches."""
     seen: set[Path] = set()
-    for file, claim in (found for path in paths for found in _replays(folder_of(path))):
+    for file, claim in (found for path in paths for found in find_replays(folder_of(path))):
         if not (claim and claim.match.void) and file.resolve() not in seen:
             seen.add(file.resolve())
             replay = Replay(file)

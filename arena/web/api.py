@@ -47,7 +47,8 @@ def history(league: Visit) -> Document:
 def entrant(league: Visit, entrant: int) -> Document:
     form = league.form(entrant)
     recent = {key: getattr(form, key) for key in ("matches", "games", "endings", "metrics", "median_latency")}
-    return Document(json_bytes(_standing(league, entrant) | {"recent": recent}))
+    opponents = [each._asdict() for each in league.snapshot.opponents(entrant)]
+    return Document(json_bytes(_standing(league, entrant) | {"opponents": opponents, "recent": recent}))
 
 
 def results(league: Visit, *numbers: int) -> Document:

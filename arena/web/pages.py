@@ -51,7 +51,6 @@ def watch(league: Visit) -> Document:
 def entrant(league: Visit, entrant: int) -> Document:
     snapshot, form = league.snapshot, league.form(entrant)
     name = snapshot.entrants[entrant].entrant.name
-    opponents = matrix.cells(snapshot, entrant, list(snapshot.rows)) if entrant in snapshot.rows else []
     return league.render(
         "entrant.html",
         f"entrants/{entrant}.html",
@@ -60,7 +59,7 @@ def entrant(league: Visit, entrant: int) -> Document:
         versions=sorted(
             (each for each in snapshot.entrants if each.entrant.name == name), key=lambda each: -each.joined
         ),
-        opponents=[each for each in opponents if each.games],
+        opponents=snapshot.opponents(entrant),
         chart=chart(snapshot.history, [entrant]) if form.games else None,
         latest=league.results([entrant], 1, _LATEST),
     )

@@ -33,7 +33,7 @@ _HEADERS = {"Cache-Control": "no-cache", "X-Content-Type-Options": "nosniff"}
 
 
 @contextmanager
-def serving(path: str | PathLike[str], site: str | None = None, *, reveal: bool = False) -> Iterator[str]:
+def serve_site(path: str | PathLike[str], site: str | None = None, *, reveal: bool = False) -> Iterator[str]:
     """Serve a league's folder, an evaluation's or a replay from a thread, and yield the URL.
 
     `site` is HOST:PORT, by default a free port on loopback. `reveal` shows what a league withholds from its teams.

@@ -4,6 +4,7 @@ import time
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +19,21 @@ from arena.report.views import standings_view
 from arena.web.history import History, rating_history
 from arena.web.tournaments import Tournament, read_tournaments
 
-_INDEX = np.dtype([("number", "i8"), ("first", "i4"), ("second", "i4"), ("counts", "?")])
+_COLUMNS = ("number", "first", "second", "games", "first_wins", "second_wins", "draws")
+_INDEX = np.dtype([*((name, "i4") for name in _COLUMNS), ("counts", "?")])
+
+
+class HeadToHead(NamedTuple):
+    """In games."""
+
+    opponent: int
+    wins: int
+    draws: int
+    losses: int
+
+    @property
+    def win_rate(self) -> float:
+        return (self.wins + self.draws / 2) / (self.wins + self.draws + self.losses)
 
 
 @dataclass(frozen=True)
@@ -54,7 +69,7 @@ class Snapshot:
 
     @property
     def games(self) -> int:
-        return 0 if self.standings.games is None else int(self.standings.games.sum()) // 2
+        return int(self.index["games"].sum(where=self.index["counts"]))
 
     @cached_property
     def teams(self) -> dict[str, int]:
@@ -68,6 +83,16 @@ class Snapshot:
         for each in ids:
             index = index[(index["first"] == each) | (index["second"] == each)]
         return index
+
+    def opponents(self, entrant: int) -> list[HeadToHead]:
+        """In the order of the standings."""
+        matches = (matches := self.matches(entrant))[matches["counts"]]
+        is_first = matches["first"] == entrant
+        others = np.where(is_first, matches["second"], matches["first"])
+        counts = np.where(is_first, matches["first_wins"], matches["second_wins"]), matches["draws"], matches["games"]
+        wins, draws, games = (np.bincount(others, each).astype(int).tolist() for each in counts)
+        met = sorted(np.unique(others).tolist(), key=lambda each: self.places.get(each, len(self.places)))
+        return [HeadToHead(each, wins[each], draws[each], games[each] - wins[each] - draws[each]) for each in met]
 
 
 @dataclass(frozen=True)

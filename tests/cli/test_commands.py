@@ -37,7 +37,7 @@ def test_a_league_can_be_run_read_and_verified(tmp_path):
     write_league(tmp_path, {"[b]pro": "house:pro", "idle": "house:idle"})
     run = arena_cli("run", "league.toml", cwd=tmp_path)
     assert run.returncode == 0
-    assert run.stderr.endswith(" Matches: 1 of 1\n")
+    assert run.stderr.endswith(" Matches: 1 of 1\nTo see the site again: arena view runs/league\n")
     assert all(text in run.stdout for text in ("[b]pro", "OpenSkill", "Win rate of row", "runs/league/replays"))
 
     folder = tmp_path / "runs" / "league"

@@ -19,7 +19,7 @@ from arena.match.terms import Terms, seeded_key
 from arena.outcome import Entrant
 from arena.scenarios import load_scenario
 from arena.scenarios.formation.shapes import slots
-from arena.web.server import serving
+from arena.web.server import serve_site
 from arena.web.tape import sheet, tape
 from tests.support.browser import chromium, tab
 
@@ -46,7 +46,7 @@ def replays(tmp_path_factory):
 def viewer(replays):
     """One tab for all, since each takes a second to start WebGL. A console error fails the last test."""
     with ExitStack() as stack:
-        url = stack.enter_context(serving(replays["volleyball"].path))
+        url = stack.enter_context(serve_site(replays["volleyball"].path))
         browser = stack.enter_context(chromium())
         options = {"viewport": {"width": 390, "height": 700}, "device_scale_factor": 0.5, "reduced_motion": "reduce"}
         page = stack.enter_context(tab(browser, **options))
