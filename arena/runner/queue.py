@@ -12,6 +12,7 @@ from arena.league.log import Pairing
 
 _MAX_OVERTAKEN = 2  # times, after which a booking's entrants are kept free for it
 _DRAGGING = 2  # times the usual length of a match, after which nobody waits for its entrants
+_SHORT_WAIT_SECONDS = 60  # nobody minds this, however short the usual match
 
 
 class _Claim(NamedTuple):
@@ -90,7 +91,7 @@ class MatchQueue:
 
     def _tied_up(self, attendance: Attendance, now: float) -> set[int]:
         """Connected entrants whose every slot is taken by a match that drags on."""
-        limit = _DRAGGING * statistics.median(self._lengths or [math.inf])
+        limit = max(_DRAGGING * statistics.median(self._lengths or [math.inf]), _SHORT_WAIT_SECONDS)
         dragging = Counter(seat for each, start in self._started.items() if now - start > limit for seat in each.seats)
         return {each for each, matches in dragging.items() if matches >= attendance.slots.get(each, math.inf)}
 

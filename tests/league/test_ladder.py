@@ -21,9 +21,10 @@ NOW = datetime(2030, 1, 1, tzinfo=UTC)
 class Simulation:
     """Entrant 0 is the strongest, and each loses to those before it. A match takes about a minute."""
 
-    def __init__(self, count, *, connected=True, own=(), slow=(), **keys):
+    def __init__(self, count, *, connected=True, own=(), slow=(), quick=(), **keys):
         self.entrants = [Enrolment(i, Entrant(str(i), "1"), False, i, outsider=i not in own) for i in range(count)]
         self.online, self.connected, self.slow = set(range(count)), connected, slow
+        self.quick = quick
         self.schedule, self.queue = Schedule([Ladder(format="nash", **keys)], [], [], seed=1), MatchQueue(8, 2, 128)
         self.now, self.ends, self.log, self.rng = 0.0, [], [], np.random.default_rng(0)
 
@@ -49,6 +50,7 @@ class Simulation:
         while True:
             for pairing in self.queue.start(attendance, self.now):
                 seconds = 3600 if set(pairing.seats) & set(self.slow) else self.rng.uniform(50, 70)
+                seconds = 1 if set(pairing.seats) & set(self.quick) else seconds
                 heapq.heappush(self.ends, (self.now + seconds, pairing.number, pairing))
             if not (pairing := self.schedule.book(0, attendance, self.queue.demand(attendance, self.now))):
                 return
@@ -71,6 +73,11 @@ def test_nobody_waits_long_and_one_slow_entrant_holds_up_no_round():
         waits = np.diff([0, *(end for end, pairing in log if entrant in pairing.seats), league.now])
         assert np.median(waits) < 240
         assert waits.max() < 600
+
+
+def test_a_quick_loser_does_not_use_up_the_matches_while_the_others_are_busy():
+    log = Simulation(6, quick=[5], matches=60).run(60)
+    assert max(Counter(tuple(sorted(pairing.seats)) for _, pairing in log if 5 in pairing.seats).values()) < 15
 
 
 def test_with_no_wait_nearly_everyone_is_playing():

@@ -40,11 +40,11 @@ class Ladder(Nash):
         window = situation.recent[: WINDOW * int(online.sum())]
         turns = np.bincount(np.array(window, np.intp).ravel(), minlength=len(online))[pool.ids]
         available = (online & situation.available)[pool.ids]
-        within_share = available & (turns < WINDOW * max(self.max_share * online.sum(), 2 * _LEAST_CAP))
+        within_share = online[pool.ids] & (turns < WINDOW * max(self.max_share * online.sum(), 2 * _LEAST_CAP))
         allowed = self._worth_playing(situation)
         if allowed[np.ix_(within_share, within_share)].any():
-            available = within_share
-        elif not allowed[np.ix_(available, available)].any():
+            available &= within_share  # even if those are busy, or two quick entrants would play each other meanwhile
+        if not allowed[np.ix_(available, available)].any():
             return None
 
         # One that is absent counts again as soon as it is back, so that newcomers are placed against it.
