@@ -23,11 +23,11 @@ if TYPE_CHECKING:
     from arena.spec import MatchInfo as MatchInfo
     from arena.spec import Observation as Observation
     from arena.spec import Spec as Spec
-    from arena.web.export import export_site as export_site
-    from arena.web.server import serve_site as serve_site
     from arena.study.animation import export_gif as export_gif
     from arena.study.rerun import rerun as rerun
     from arena.study.trajectories import export_trajectories as export_trajectories
+    from arena.web.export import export_site as export_site
+    from arena.web.server import serve_site as serve_site
 
 _HOMES = {
     "ArenaError": "arena.errors",

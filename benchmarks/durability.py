@@ -127,7 +127,7 @@ def main() -> None:
         print(f"Seeded leagues ended as the uninterrupted one did. Kills by stage: {sorted(by_stage.items())}")
         matches, reports = kill_connected(Path(scratch, "connected"), kills, rng)
         print(f"{kills} kills of a ladder: {matches} matches, no forfeit, and all {reports} results as told\n")
-        sizes = (16, 64, 128, 200, 300, 450, 700, 1000, 1500, 2200, 3000)
+        sizes = (16, 64, 128, 200, 300, 450, 700, 1000, 1500, 2200)
         rows = ([str(size), *map(str, fill_disk(Path(scratch, "disk"), size))] for size in sizes)
         print_table(["Disk, KB", "Matches before it stopped", "The write that failed"], rows)
 

@@ -6,14 +6,18 @@ import signal
 import sys
 import threading
 import time
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from arena.cli.output import AsCsv, AsJson, ReportOutput, Save, show, show_log
 
 log = logging.getLogger(__name__)
+
+_LAST_LOOK_SECONDS = 8  # for open pages to take in the final standings
 
 Folder = Annotated[
     Path, Argument(metavar="DIR", help="The league's folder, or its file if that is in runs/ beside it.")
@@ -38,7 +42,7 @@ def demo(
 
     show_log()
     folder = out or Path("runs", time.strftime("demo-%Y%m%d-%H%M%S"))
-    run(prepare_demo(scenario or DEFAULT, folder), folder, site=site)
+    _host(prepare_demo(scenario or DEFAULT, folder), folder, site, lambda visited: visited and sys.stdout.isatty())
 
 
 def run(
@@ -57,41 +61,54 @@ def run(
     tls: Annotated[bool, Option("--tls", help="Use TLS on loopback too.")] = False,
     plaintext: Annotated[bool, Option("--plaintext", help="No TLS beyond loopback, as behind a proxy.")] = False,
     site: Site = None,
+    keep_site: Annotated[bool, Option("--keep-site", help="Serve it after the last stage too, until Ctrl-C.")] = False,
     metrics: Annotated[str | None, Option(metavar="HOST:PORT", help="Serve Prometheus metrics there.")] = None,
     reflection: Annotated[bool, Option("--reflection", help="Serve gRPC reflection.")] = False,
     workers: Annotated[int | None, Option(help="Matches of local agents at once. [default: the cores]")] = None,
 ) -> None:
     """Start or resume a league, and print its standings when it ends. SIGTERM lets the matches in play finish."""
+    from arena.league.folder import default_folder
+
+    _host(
+        *(file, out or default_folder(file), site, lambda _: keep_site),
+        listen=listen,
+        address=address,
+        tls=tls,
+        certificate=certificate,
+        key=key,
+        plaintext=plaintext,
+        metrics=metrics,
+        reflection=reflection,
+        workers=workers,
+    )
+
+
+def _host(file: Path, folder: Path, site: str | None, keeps_site: Callable[[bool], bool], **options: Any) -> None:
+    """`keeps_site` is told at the end whether anyone has visited it."""
     from arena.cli.progress import resumable
-    from arena.league.folder import REPLAYS, default_folder
+    from arena.league.folder import REPLAYS
     from arena.report.terminal import render
     from arena.runner.league import run_league
-    from arena.web.sidecar import beside
+    from arena.web.sidecar import Sidecar
 
     show_log(timed=True)
-    folder, drain = out or default_folder(file), _drain_on_sigterm()
-    with beside(folder, site) as url, resumable(folder) as progress:
-        log.info("The site is at %s", url)
-        table = run_league(
-            file,
-            folder,
-            listen=listen,
-            address=address,
-            tls=tls,
-            certificate=certificate,
-            key=key,
-            plaintext=plaintext,
-            metrics=metrics,
-            reflection=reflection,
-            workers=workers,
-            progress=progress,
-            drain=drain,
-        )
-    show(render(table))
-    print(f"Replays: {folder / REPLAYS}")
-    print(f"To see the site again: arena view {shlex.quote(str(folder))}", file=sys.stderr)
-    if drain.is_set():
-        print(f"Stopped with no match unfinished. Running in {folder} again resumes.", file=sys.stderr)
+    drain = _drain_on_sigterm()
+    with Sidecar(folder, site) as sidecar:
+        with resumable(folder) as progress:
+            log.info("The site is at %s", sidecar.url)
+            table = run_league(file, folder, progress=progress, drain=drain, **options)
+        show(render(table))
+        print(f"Replays: {folder / REPLAYS}", flush=True)
+        print(f"To see the site again: arena view {shlex.quote(str(folder))}", file=sys.stderr)
+        with suppress(KeyboardInterrupt):
+            if drain.is_set():
+                print(f"Stopped with no match unfinished. Running in {folder} again resumes.", file=sys.stderr)
+            elif keeps_site(sidecar.was_visited):
+                log.info("The site stays at %s until Ctrl-C", sidecar.url)
+                while not drain.is_set():
+                    time.sleep(0.1)
+            elif sidecar.was_visited:
+                time.sleep(_LAST_LOOK_SECONDS)
 
 
 def standings(folder: Folder, as_json: AsJson = False, as_csv: AsCsv = False, save: Save = None) -> None:

@@ -100,6 +100,6 @@ def rerun(
     if as_json:
         print(json.dumps(comparison.summary(), indent=2))
     else:
-        print(*account(comparison, exact=all_games and seed is not None), sep="\n")
+        print(*account(comparison, has_seed=seed is not None, all_games=all_games), sep="\n")
     if not comparison.same:
         raise Exit(1)

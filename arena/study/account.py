@@ -8,7 +8,7 @@ from arena.study.words import ending_of, printable, seat_name, without_winner
 _MAX_STRETCHES = 20
 
 
-def account(comparison: Comparison, *, exact: bool) -> Iterator[str]:
+def account(comparison: Comparison, *, has_seed: bool, all_games: bool) -> Iterator[str]:
     """`exact` says that the agent had the match's seed and batches, so that neither can explain a difference."""
     seat, name = comparison.seat, seat_name(comparison.replay, comparison.seat)
     yield f"{comparison.agent} in game {comparison.game}, in place of seat {seat}, {name} ({comparison.seat_reason})"
@@ -22,11 +22,10 @@ def account(comparison: Comparison, *, exact: bool) -> Iterator[str]:
         yield comparison.failure.traceback
         yield ""
     yield from _verdict(comparison)
-    if not comparison.same and not exact:
-        yield (
-            "If the agent uses its seed, as most house agents do, give the match's --seed: a replay does not hold it.\n"
-            "If it draws on global generators, or minds its batch, add --all-games."
-        )
+    if not (comparison.same or has_seed):
+        yield "If the agent uses its seed, as most house agents do, give the match's --seed: a replay does not hold it."
+    if not (comparison.same or all_games):
+        yield "If the agent draws on global generators, or minds its batch, add --all-games."
 
 
 def _timeline(comparison: Comparison) -> Iterator[tuple[int, int, str, float | None, str]]:

@@ -93,9 +93,10 @@ class LeagueFolder:
             self.state = State(snapshot, self.state.pulse, self._sport(snapshot))
         except (ArenaError, WorkerLostError) as error:
             log.warning("The site's standings could not be renewed: %s", error)
-        deadline = time.monotonic() + _UNVISITED_SECONDS
-        await asyncio.sleep(_REST * self.state.snapshot.seconds)
-        while not self.visited and time.monotonic() < deadline:
+        began, rest = time.monotonic(), _REST * self.state.snapshot.seconds
+        while self.state.pulse.is_running:
+            if time.monotonic() - began > (rest if self.visited else max(rest, _UNVISITED_SECONDS)):
+                break
             await asyncio.sleep(_PULSE_SECONDS / 4)
 
     def _sport(self, snapshot: Snapshot) -> Sport:

@@ -19,6 +19,7 @@ def standings(league: Visit) -> Document:
     return league.render(
         "standings.html",
         HOME,
+        medals=[rank for rank in (1, 2, 3) if sum(row.rank == rank for row in snapshot.rows.values()) <= rank],
         leaders=snapshot.in_play[:_LEADERS],
         cells=partial(matrix.cells, snapshot),
         chart=chart(snapshot.history, snapshot.in_play[:_LINES]),
@@ -44,7 +45,8 @@ def brackets(league: Visit) -> Document:
 
 
 def watch(league: Visit) -> Document:
-    records = [each for each in league.results((), 1).records if league.can_watch(each) and not each.void]
+    played = (each for each in league.results((), 1).records if sum(each.forfeits) < each.games and not each.void)
+    records = list(filter(league.can_watch, played))
     return league.render("watch.html", "watch.html", records=records[:_LATEST])
 
 

@@ -6,6 +6,7 @@ from functools import cache
 
 import jinja2
 
+from arena.outcome import FORFEITS
 from arena.report.view import counted
 from arena.web.documents import Document
 
@@ -35,7 +36,9 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters |= {each.__name__: each for each in (figure, measured, words, shade, moment, counted)}
+    environment.filters |= {
+        each.__name__: each for each in (figure, measured, words, ending_words, shade, moment, counted)
+    }
     return environment
 
 
@@ -50,6 +53,11 @@ def measured(value: float) -> str:
 
 def words(name: str) -> str:
     return (name[:1].upper() + name[1:]).replace("_", " ")
+
+
+def ending_words(ending: str) -> str:
+    """A policy's crash is not to be taken for a drone's."""
+    return words(f"forfeit: {ending}" if ending in FORFEITS else ending)
 
 
 def shade(win_rate: float) -> str:

@@ -7,9 +7,9 @@ import select
 import signal
 import socket
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
+from typing import Self
 
 from arena.errors import ArenaError
 from arena.league.database import FILE_NAME
@@ -23,39 +23,43 @@ _POLL_SECONDS = 0.1
 _RESTART_SECONDS = 2
 
 
-@contextmanager
-def beside(folder: Path, site: str | None) -> Iterator[str]:
-    """Yields the URL. The folder need not exist yet."""
-    stop = threading.Event()
-    with listener(site) as listening:
-        keeper = threading.Thread(target=_keep, args=(folder, listening, site is not None, stop), daemon=True)
-        keeper.start()
-        try:
-            yield url_of(listening)
-        finally:
-            stop.set()
-            keeper.join()
+class Sidecar:
+    """Serves at `url` while it is entered. The folder need not exist yet."""
 
+    def __init__(self, folder: Path, site: str | None) -> None:
+        self.was_visited = False
+        self._folder, self._site, self._stop = folder, site, threading.Event()
 
-def _keep(folder: Path, listening: socket.socket, is_published: bool, stop: threading.Event) -> None:
-    while not stop.wait(_POLL_SECONDS):
-        if (folder / FILE_NAME).exists() and select.select([listening], [], [], 0)[0]:
-            process = multiprocessing.get_context("spawn").Process(
-                target=_serve, args=(folder, listening, is_published)
-            )
-            process.start()
-            while process.is_alive() and not stop.wait(_POLL_SECONDS):
-                pass
-            process.kill()
-            process.join()
-            stop.wait(_RESTART_SECONDS)
+    def __enter__(self) -> Self:
+        self._listening = listener(self._site)
+        self.url, self._keeper = url_of(self._listening), threading.Thread(target=self._keep, daemon=True)
+        self._keeper.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._listening:
+            self._stop.set()
+            self._keeper.join()
+
+    def _keep(self) -> None:
+        stop, arguments = self._stop, (self._folder, self._listening, self._site is not None)
+        while not stop.wait(_POLL_SECONDS):
+            if (self._folder / FILE_NAME).exists() and select.select([self._listening], [], [], 0)[0]:
+                self.was_visited, process = (
+                    True,
+                    multiprocessing.get_context("spawn").Process(None, _serve, args=arguments),
+                )
+                process.start()
+                while process.is_alive() and not stop.wait(_POLL_SECONDS):
+                    pass
+                process.kill()
+                process.join()
+                stop.wait(_RESTART_SECONDS)
 
 
 def _serve(folder: Path, listening: socket.socket, is_published: bool) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.environ.update(child_environment())  # before numpy is imported
-    with suppress(AttributeError):  # POSIX only
-        os.nice(_NICENESS)
     from arena.web.league import LeagueSite
     from arena.web.server import http_server
 
@@ -64,6 +68,8 @@ def _serve(folder: Path, listening: socket.socket, is_published: bool) -> None:
     except ArenaError as error:
         log.warning("The site cannot start: %s", error)
         return
+    with suppress(AttributeError):  # POSIX only
+        os.nice(_NICENESS)
     threading.Thread(target=server.run, args=([listening],), daemon=True).start()
     parent = multiprocessing.parent_process()
     assert parent is not None

@@ -23,7 +23,7 @@ def record(folder, a, b, sport="volleyball", games=3, **chosen):
 
 
 def told(comparison):
-    return "\n".join(account(comparison, exact=False))
+    return "\n".join(account(comparison, has_seed=False, all_games=False))
 
 
 @pytest.fixture(scope="module")

@@ -155,6 +155,7 @@ def test_the_export_is_the_same_site_works_from_a_sub_path_and_has_no_secret(bro
     folder, out = shutil.copytree(league, tmp_path / "league"), tmp_path / "host" / "2030" / "spring cup"
     (tmp_path / "roster.csv").write_text("team,email\nlate,late@example.org\n")
     [invitation] = admin.import_roster(folder, tmp_path / "roster.csv", address="arena.example.org:443").invitations
+    admin.void(folder, [1], "in the Swiss")
     assert export_site(folder, out).failures == []
     exported = b"".join(file.read_bytes() for file in out.rglob("*.*") if file.is_file())
     for secret in (
@@ -235,6 +236,23 @@ def test_a_league_with_no_match_one_with_many_versions_and_an_evaluation_have_wh
     for folder, page in ("new", "entrants/0.html"), (".", "heatmap/2-2.html"), ("evaluation", "api/games/1/0.json"):
         assert export_site(tmp_path / folder, out := tmp_path / f"site of {folder}").failures == []
         assert (out / page).is_file()
+    arena.evaluate_tasks("formation", ["house:idle"], [{"preset": "base"}], games=2, out=tmp_path / "runs", workers=0)
+    for folder in tmp_path / "runs", *(tmp_path / "runs" / "tasks").iterdir():
+        with pytest.raises(arena.ArenaError, match="runs on tasks"):
+            export_site(folder, tmp_path / "none")
+
+
+def test_the_channel_goes_from_match_to_match_and_takes_each_up_where_it_left_it(browser, url):
+    with tab(browser, viewport={"width": 300, "height": 300}) as page:
+        page.goto(f"{url}watch.html")
+        viewer, choices = page.locator("replay-viewer"), page.locator("#programme button")
+        first, second = (choices.nth(index).get_attribute("data-src") for index in (0, 1))
+        expect(viewer).to_have_attribute("src", first)
+        viewer.evaluate("""viewer => [0, 1, 0].forEach(
+            game => viewer.dispatchEvent(new CustomEvent("gameended", {detail: {game}})))""")
+        expect(viewer).to_have_attribute("src", second)
+        choices.first.dispatch_event("click")
+        expect(viewer).to_have_js_property("game", 1)
 
 
 def test_a_running_league_serves_its_site_and_its_matches_in_play_and_takes_it_down_with_it(tmp_path):
@@ -260,3 +278,12 @@ def test_a_running_league_serves_its_site_and_its_matches_in_play_and_takes_it_d
             return True
 
     wait_until(is_down, 10)
+
+
+def test_a_kept_site_shows_the_final_standings_until_it_is_told_to_stop(tmp_path):
+    with LeagueProcess(write_league(tmp_path, {"a": "house:idle", "b": "house:idle"}), "--keep-site") as server:
+        url = server.announced("The site is at")
+        server.announced("The site stays")
+        assert json.loads(get(f"{url}api/status.json"))["matches"] == 1
+        server.process.terminate()
+        assert server.process.wait(10) == 0

@@ -83,7 +83,7 @@ class ReplayViewer extends HTMLElement {
       () => this.#redraw(),
     );
     this.#timeline = new Timeline(find(".rv-timeline"), (time) => this.seek(time));
-    this.#playhead.playing = !calm.matches;
+    this.#playhead.playing = this.#autoplay || !calm.matches; // whoever opens a channel has asked for motion
     this.#playhead.speed = Number(speed.value);
     speed.addEventListener("change", () => (this.#playhead.speed = Number(speed.value)));
     game.addEventListener("change", () => this.#turnTo(Math.trunc(game.valueAsNumber) || 0));
@@ -117,7 +117,7 @@ class ReplayViewer extends HTMLElement {
     this.#stage.clear();
     this.dataset.state = "empty";
     if (this.getAttribute("src")) {
-      if (this.#autoplay || !this.#followLink()) this.#open(0);
+      if (this.#autoplay || !this.#followLink()) this.#open(Number(this.dataset.firstGame ?? 0));
     } else {
       this.#close();
       this.#overlay.say("There is nothing to show yet.");
@@ -168,9 +168,11 @@ class ReplayViewer extends HTMLElement {
         const sheet = stale ? await fetchSheet(base, signal) : this.#sheet;
         signal.throwIfAborted();
         this.#sheet = sheet;
+        if (this.#autoplay && game >= sheet.games) return this.#open(0);
         if (game < 0 || game >= sheet.games) return this.#fail(`This replay has games 0 to ${sheet.games - 1}.`);
         const tape = await fetchTape(base, sheet, game, signal);
         signal.throwIfAborted();
+        if (tape.duration < this.#tape?.duration) return this.#open(game); // the match is being played again
         this.#receive(tape, time);
         if (tape.ending) return;
         failures = 0;
