@@ -49,7 +49,11 @@ def test_version_1_of_the_other_sports_can_be_watched_and_gives_the_same_bits(sp
 def test_a_version_2_store_has_its_teams_rulings_and_bracket_and_can_go_on(tmp_path):
     folder = shutil.copytree(ROOT / "tests" / "data" / "version-2", tmp_path / "league")
     table = arena.standings(folder)
-    assert [(row.rank, row.entrant, row.matches) for row in table.rows] == [(1, "rookie", 3), (2, "idle", 3), (3, "Jays", 2)]
+    assert [(row.rank, row.entrant, row.matches) for row in table.rows] == [
+        (1, "rookie", 3),
+        (2, "idle", 3),
+        (3, "Jays", 2),
+    ]
     assert table.roster["Jays"] == {"email": "jays@example.org"}
     assert [note.action for note in admin.journal(folder)] == ["add", "void"]
     assert [each.void for each in admin.matches(folder)] == [False] * 3 + [True, False]

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -56,6 +57,9 @@ class LeagueFolder:
         )
         snapshot = self._job.run()
         self.state = State(snapshot, Pulse(snapshot.revision) if frozen else self._read_pulse(), self._sport(snapshot))
+        for number in snapshot.index["number"][-1:].tolist():
+            with suppress(ArenaError):  # loads the decoder's kernel, for which no visitor should wait
+                self.screening(number).game(0)
 
     def screening(self, number: int) -> Screening:
         """Raises MissingError unless the match has finished, and its replay is kept and may be shown."""
