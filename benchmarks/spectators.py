@@ -32,7 +32,9 @@ _TEAMS = 12
 
 
 async def _browse(url: str, served: list[int]) -> None:
-    """Does what a browser does: one in five keeps the standings open, and the rest watch."""
+    """Does what a browser does. One in five keeps the standings open, and the rest watch: a game in play, which is
+    fetched every second, or else one of the latest match about every ten.
+    """
     reader, writer = await asyncio.open_connection(urlsplit(url).hostname, urlsplit(url).port)
 
     async def get(path: str, encoding: str = "gzip") -> bytes:
@@ -50,7 +52,9 @@ async def _browse(url: str, served: list[int]) -> None:
                 await get(page)
             for _ in range(2):
                 if page == "watch.html" and status["live"]:
-                    await get(f"api/games/{status['live'][0]['match']}/{random.randrange(3)}.json")
+                    await get(f"api/games/{random.choice(status['live'])['match']}/{random.randrange(3)}.json")
+                elif page == "watch.html" and random.random() < 0.1:
+                    await get(f"api/games/{status['matches']}/{random.randrange(3)}.json")
                 await asyncio.sleep(1)
     finally:
         writer.close()

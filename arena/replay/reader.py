@@ -52,11 +52,11 @@ class Replay:
         """The game with this id, from 0 to `games` − 1. It takes a pass over the file: for many, iterate instead."""
         if not 0 <= game < self.games:
             raise ArenaError(f"{self.path} has games 0 to {self.games - 1}, and no game {game}.")
-        return next(self._read(range(game, game + 1)))
+        return next(self.read(range(game, game + 1)))
 
     def __iter__(self) -> Iterator[RecordedGame]:
         """Every game in the order of their ids, with one wave in memory at a time."""
-        return self._read(range(self.games))
+        return self.read(range(self.games))
 
     def unpack_poses(self, rows: NDArray[np.int16]) -> dict[str, NDArray[np.float32]]:
         return unpack(self._poses, rows)
@@ -70,7 +70,9 @@ class Replay:
             raise ReplayError(self.path, "a result is of no known kind")
         return int(winner) if winner < DRAW else None, self.header.endings[ending]
 
-    def _read(self, wanted: range) -> Iterator[RecordedGame]:
+    def read(self, wanted: range) -> Iterator[RecordedGame]:
+        """Those with these ids, which must be consecutive, in one pass over the file."""
+
         def among(games: NDArray[np.integer]) -> NDArray[np.bool_]:
             return (games >= wanted.start) & (games < wanted.stop)
 

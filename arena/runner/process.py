@@ -3,10 +3,12 @@
 import asyncio
 import os
 import signal
+import sys
 import sysconfig
 from asyncio.subprocess import Process
 from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
@@ -21,7 +23,24 @@ def child_environment() -> dict[str, str]:
 async def spawn(*command: str, environment: Mapping[str, str] | None = None, **options: Any) -> Process:
     """In a session of its own, or Ctrl-C would reach it first and its death be scored as a crash."""
     variables = child_environment() | dict(environment or {})
-    return await asyncio.create_subprocess_exec(*command, env=variables, start_new_session=True, **options)
+    process = await asyncio.create_subprocess_exec(*command, env=variables, start_new_session=True, **options)
+    _pass_on_niceness(process.pid)
+    return process
+
+
+def give_way(niceness: int) -> None:
+    """From now on this process, and those that it spawns, yield the cores to others."""
+    if os.name == "posix":
+        os.setsid()
+        os.nice(niceness)
+        _pass_on_niceness(os.getpid())
+
+
+def _pass_on_niceness(leader: int) -> None:
+    """Linux may share the cores out by session, and then a session has a niceness of its own."""
+    if sys.platform == "linux" and (niceness := os.nice(0)) > 0:
+        with suppress(OSError):
+            Path(f"/proc/{leader}/autogroup").write_text(str(niceness))
 
 
 def kill(process: Process) -> None:

@@ -75,7 +75,7 @@ class QueryServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def ListLiveMatches(self, request, context):
-        """The rated matches in play. The list may be a quarter of a second old.
+        """The rated matches in play. The list may be a second old.
 
         Statuses:
         PERMISSION_DENIED   a seat is told less than a spectator would see, so this league shows no match live

@@ -25,6 +25,7 @@ log = logging.getLogger(__name__)
 
 _PULSE_SECONDS = 1
 _REST = 9  # times as long as a snapshot took, before the next. That leaves the league its cores.
+_LEAST_REST_SECONDS = 2
 _UNVISITED_SECONDS = 60  # between snapshots while nobody is looking
 _KEPT_SCREENINGS = 32
 
@@ -55,6 +56,7 @@ class LeagueFolder:
             SnapshotJob(path.absolute()),
             lru_cache(_KEPT_SCREENINGS)(Screening),
         )
+        self._in_play: dict[int, tuple[Entrant, ...]] = {}
         snapshot = self._job.run()
         self.state = State(snapshot, Pulse(snapshot.revision) if frozen else self._read_pulse(), self._sport(snapshot))
         for number in snapshot.index["number"][-1:].tolist():
@@ -97,7 +99,7 @@ class LeagueFolder:
             self.state = State(snapshot, self.state.pulse, self._sport(snapshot))
         except (ArenaError, WorkerLostError) as error:
             log.warning("The site's standings could not be renewed: %s", error)
-        began, rest = time.monotonic(), _REST * self.state.snapshot.seconds
+        began, rest = time.monotonic(), max(_REST * self.state.snapshot.seconds, _LEAST_REST_SECONDS)
         while self.state.pulse.is_running:
             if time.monotonic() - began > (rest if self.visited else max(rest, _UNVISITED_SECONDS)):
                 break
@@ -113,5 +115,7 @@ class LeagueFolder:
                 return Pulse(store.revision())
             online = frozenset(name for name, team in Teams(store).all().items() if team.presence.online)
             revision, is_paused = store.revision(), Journal(store).pause() is not None
-        live = tuple((each.number, each.replay.entrants) for each in self.broadcasts.matches())
+        # A match that is over between two pulses would be over before anyone had tuned in.
+        seen, self._in_play = self._in_play, {each.number: each.replay.entrants for each in self.broadcasts.matches()}
+        live = tuple(each for each in self._in_play.items() if each[0] in seen)
         return Pulse(revision, True, is_paused, online, live)

@@ -9,6 +9,7 @@ from arena.web.documents import Document, MissingError, json_bytes
 from arena.web.tape import sheet, tape
 
 _KEPT_TAPES = 32
+_READ_AHEAD = 4  # games. Nearly all the cost is the pass over the file, and a visitor goes on to the next.
 
 
 class Screening:
@@ -28,9 +29,13 @@ class Screening:
             if game not in self._tapes:
                 if len(self._tapes) >= _KEPT_TAPES:
                     self._tapes.clear()
-                self._tapes[game] = json_bytes(tape(self.replay, self.replay.game(game)))
+                wanted = range(game, min(game + _READ_AHEAD, self.replay.games))
+                self._tapes.update(self._tapes_of(wanted))
             return Document(self._tapes[game])
 
     def _every_tape(self) -> Iterator[tuple[str, bytes]]:
-        for number, game in enumerate(self.replay):
-            yield f"{number}.json", json_bytes(tape(self.replay, game))
+        return ((f"{number}.json", content) for number, content in self._tapes_of(range(self.replay.games)))
+
+    def _tapes_of(self, wanted: range) -> Iterator[tuple[int, bytes]]:
+        for number, game in zip(wanted, self.replay.read(wanted), strict=False):
+            yield number, json_bytes(tape(self.replay, game))

@@ -76,6 +76,7 @@ def http_server(site: Site, *, is_published: bool) -> uvicorn.Server:
         log_config=None,
         log_level=logging.ERROR,
         access_log=False,
+        proxy_headers=False,
         server_header=False,
         headers=list(_HEADERS.items()),
         limit_concurrency=_MAX_CONNECTIONS,

@@ -7,13 +7,12 @@ import select
 import signal
 import socket
 import threading
-from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
 from arena.errors import ArenaError
 from arena.league.database import FILE_NAME
-from arena.runner.process import child_environment
+from arena.runner.process import child_environment, give_way
 from arena.web.address import listener, url_of
 
 log = logging.getLogger(__name__)
@@ -68,8 +67,7 @@ def _serve(folder: Path, listening: socket.socket, is_published: bool) -> None:
     except ArenaError as error:
         log.warning("The site cannot start: %s", error)
         return
-    with suppress(AttributeError):  # POSIX only
-        os.nice(_NICENESS)
+    give_way(_NICENESS)
     threading.Thread(target=server.run, args=([listening],), daemon=True).start()
     parent = multiprocessing.parent_process()
     assert parent is not None
