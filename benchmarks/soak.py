@@ -43,10 +43,12 @@ def soak(
         url, samples = server.announced("Metrics at"), []
         server.announced("Competitors run")
         invitations = admin.import_roster(file, folder / "roster.csv").invitations
+        admin.pause(file, "for all to join")  # or a process's matches would pass for a slow link in its later agents
         with competitors(invitations, agent, processes, folder / "stop", matches=2) as players:
             while scrape(url)["arena_entrants_online"] < agents:
                 assert not any(each.done() and each.result() for each in players)
                 time.sleep(0.1)
+            admin.resume(file)
             if hostile:
                 arguments = admin.add_entrant(file, "hostile"), seconds
                 multiprocessing.get_context("spawn").Process(target=crowd.besiege, args=arguments, daemon=True).start()

@@ -5,14 +5,16 @@ python -m benchmarks.spectators [--spectators 50] [--seconds 20] [--rounds 5]
 
 import argparse
 import asyncio
-import json
+import gzip
 import multiprocessing
 import random
+import re
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -32,30 +34,27 @@ _TEAMS = 12
 
 
 async def _browse(url: str, served: list[int]) -> None:
-    """Does what a browser does. One in five keeps the standings open, and the rest watch: a game in play, which is
-    fetched every second, or else one of the latest match about every ten.
+    """Does what the pages' scripts do, without a browser's cache. One in five keeps the standings open, and the rest
+    watch: a game in play, which is fetched every two seconds, or else one of the latest match about every ten.
     """
     reader, writer = await asyncio.open_connection(urlsplit(url).hostname, urlsplit(url).port)
 
-    async def get(path: str, encoding: str = "gzip") -> bytes:
-        writer.write(f"GET /{path} HTTP/1.1\r\nHost: localhost\r\nAccept-Encoding: {encoding}\r\n\r\n".encode())
+    async def get(path: str) -> bytes:
+        writer.write(f"GET /{path} HTTP/1.1\r\nHost: localhost\r\nAccept-Encoding: gzip\r\n\r\n".encode())
         head = (await reader.readuntil(b"\r\n\r\n")).lower()
         served.append(int(head.split()[1]))
         return await reader.readexactly(int(head.partition(b"content-length:")[2].split()[0]))
 
-    page, revision = "index.html" if random.random() < 0.2 else "watch.html", None
-    await asyncio.sleep(2 * random.random())
+    page, listing = "index.html" if random.random() < 0.2 else "watch.html", ""
+    await asyncio.sleep(random.random())
     try:
-        while True:
-            status = json.loads(await get("api/status.json", "identity"))
-            if revision != (revision := status["revision"]):
-                await get(page)
-            for _ in range(2):
-                if page == "watch.html" and status["live"]:
-                    await get(f"api/games/{random.choice(status['live'])['match']}/{random.randrange(3)}.json")
-                elif page == "watch.html" and random.random() < 0.1:
-                    await get(f"api/games/{status['matches']}/{random.randrange(3)}.json")
-                await asyncio.sleep(1)
+        for second in count(random.randrange(6)):
+            if second % 3 == 0 or not listing:
+                listing = gzip.decompress(await get(page)).decode()
+            live, finished = (re.findall(rf'data-src="([^"]*)"{mark}>', listing) for mark in (" data-live", ""))
+            if sources := live * (second % 2 == 0) if live else finished[:1] * (random.random() < 0.1):
+                await get(f"{random.choice(sources)}{random.randrange(3)}.json")
+            await asyncio.sleep(1)
     finally:
         writer.close()
 

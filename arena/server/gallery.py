@@ -22,22 +22,21 @@ from arena.v1 import query_pb2
 
 Value = TypeVar("Value")
 
-POLL_SECONDS = 0.5
-LISTING_SECONDS = 1  # so that a league of very short matches has only a few of them decoded
+POLL_SECONDS = 1  # which is about how much play a draft gains at a time
 SLOW_SECONDS = 1  # a spectator that keeps a message waiting for longer is skipped to the present
 STREAMS_PER_ENTRANT, STREAMS = 8, 256
 
 
 class _Reading(Generic[Value]):
-    """What `read` gives on the thread, at most once in so many seconds however many ask."""
+    """What `read` gives on the thread, at most once a poll however many ask."""
 
-    def __init__(self, thread: Executor, read: Callable[[], Value], seconds: float) -> None:
-        self._thread, self._read, self._seconds, self._expiry = thread, read, seconds, 0.0
+    def __init__(self, thread: Executor, read: Callable[[], Value]) -> None:
+        self._thread, self._read, self._expiry = thread, read, 0.0
         self._latest: asyncio.Future[Value] | None = None
 
     async def get(self) -> Value:
         if self._latest is None or (self._latest.done() and time.monotonic() >= self._expiry):
-            self._expiry = time.monotonic() + self._seconds
+            self._expiry = time.monotonic() + POLL_SECONDS
             self._latest = asyncio.wrap_future(self._thread.submit(self._read))
         return await asyncio.shield(self._latest)
 
@@ -49,7 +48,7 @@ class Gallery:
     def __init__(self, office: Office, scenario: Scenario, queries: Queries) -> None:
         self._office, self._scenario, self._queries, self._places = office, scenario, queries, Places()
         self._thread = ThreadPoolExecutor(1, "gallery")  # its own, so that no result waits behind a spectator
-        self._listing = _Reading(self._thread, lambda: _encode_listing(office.broadcasts.matches()), LISTING_SECONDS)
+        self._listing = _Reading(self._thread, lambda: _encode_listing(office.broadcasts.matches()))
         self._games: WeakValueDictionary[tuple[LiveMatch, int], _Reading[RecordedGame | None]] = WeakValueDictionary()
         self.methods = {"ListLiveMatches": self._list_live_matches, "WatchGame": self._watch_game}
 
@@ -80,9 +79,7 @@ class Gallery:
         return match
 
     async def _show(self, call: Call, match: LiveMatch, number: int) -> None:
-        reading = self._games.setdefault(
-            (match, number), _Reading(self._thread, partial(match.game, number), POLL_SECONDS)
-        )
+        reading = self._games.setdefault((match, number), _Reading(self._thread, partial(match.game, number)))
 
         async def latest() -> RecordedGame:
             while (game := await reading.get()) is None and not match.is_abandoned:

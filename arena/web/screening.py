@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from arena.replay.reader import read_replay
@@ -30,12 +31,12 @@ class Screening:
                 if len(self._tapes) >= _KEPT_TAPES:
                     self._tapes.clear()
                 wanted = range(game, min(game + _READ_AHEAD, self.replay.games))
-                self._tapes.update(self._tapes_of(wanted))
+                self._tapes.update(islice(self._tapes_of(wanted), len(wanted)))  # and reads no further
             return Document(self._tapes[game])
 
     def _every_tape(self) -> Iterator[tuple[str, bytes]]:
         return ((f"{number}.json", content) for number, content in self._tapes_of(range(self.replay.games)))
 
     def _tapes_of(self, wanted: range) -> Iterator[tuple[int, bytes]]:
-        for number, game in zip(wanted, self.replay.read(wanted), strict=False):
+        for number, game in enumerate(self.replay.read(wanted), wanted.start):
             yield number, json_bytes(tape(self.replay, game))

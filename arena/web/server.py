@@ -4,6 +4,7 @@ import asyncio
 import logging
 import mimetypes
 import threading
+import zlib
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from os import PathLike
@@ -53,7 +54,8 @@ def http_server(site: Site, *, is_published: bool) -> uvicorn.Server:
     threads = anyio.CapacityLimiter(_THREADS)
 
     async def answer(request: Request) -> Response:
-        return await anyio.to_thread.run_sync(_respond, site, request.path_params["path"] or HOME, limiter=threads)
+        path, known = request.path_params["path"] or HOME, request.headers.get("If-None-Match")
+        return await anyio.to_thread.run_sync(_respond, site, path, known, limiter=threads)
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
@@ -85,7 +87,7 @@ def http_server(site: Site, *, is_published: bool) -> uvicorn.Server:
     return uvicorn.Server(config)
 
 
-def _respond(site: Site, path: str) -> Response:
+def _respond(site: Site, path: str, known_tag: str | None) -> Response:
     try:
         content = site.get(path).content
     except ArenaError as error:
@@ -97,4 +99,7 @@ def _respond(site: Site, path: str) -> Response:
         return Response(site.not_found(path, cause).content, status, media_type="text/html")
     if isinstance(content, Path):
         return FileResponse(content, filename=content.name, media_type="application/octet-stream")
-    return Response(content, media_type=mimetypes.guess_type(path)[0])
+    tag = {"ETag": f'W/"{len(content)}-{zlib.crc32(content)}"'}
+    if tag["ETag"] == known_tag:
+        return Response(status_code=304, headers=tag)
+    return Response(content, headers=tag, media_type=mimetypes.guess_type(path)[0])

@@ -33,10 +33,13 @@ def test_a_built_wheel_installed_elsewhere_runs_the_demo(tmp_path):
     assert run(python, "-c", "import arena; print(arena.__file__)").startswith(str(packages))
     assert {path.name for path in packages.iterdir() if path.suffix == ""} == {"arena"}
 
-    output = run(command, "demo", "--out", "demo")
+    output = run(command, "demo", "formation", "--out", "demo")  # the quickest sport
     assert all(text in output for text in ("OpenSkill", "Nash-avg.", "Win rate of row against column", "demo/replays"))
     rows = json.loads(run(command, "standings", "demo", "--json"))
     assert len(rows) >= 5
     assert rows[-1]["entrant"] == "idle"
     assert not any(row["forfeits"] or row["provisional"] for row in rows)
     assert run(command, "replay", "verify", "demo").startswith("Verified")
+    run(command, "export", "demo", "site", "--replays", "1")
+    for static in (ROOT / "arena" / "web" / "static").rglob("*"):
+        assert (tmp_path / "site" / static.relative_to(ROOT / "arena" / "web")).exists()

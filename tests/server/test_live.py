@@ -39,7 +39,6 @@ NARROW = ("grpc.http2.bdp_probe", 0), ("grpc.http2.lookahead_bytes", 1024)
 @pytest.fixture(autouse=True)
 def _brisk(monkeypatch):
     monkeypatch.setattr("arena.server.gallery.POLL_SECONDS", 0.01)
-    monkeypatch.setattr("arena.server.gallery.LISTING_SECONDS", 0.01)
 
 
 @pytest.fixture

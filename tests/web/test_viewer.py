@@ -265,13 +265,13 @@ def test_a_live_game_plays_at_the_pace_of_its_arrivals_and_is_never_far_behind(v
     script = """async viewer => {
         const { Playhead } = await import(new URL("static/viewer/playhead.js", location.href));
         const playhead = Object.assign(new Playhead(), { playing: true });
-        const moves = [1, 2, 3, 4, 5, 6, 7, 8].map(second => {
-            playhead.receive(0.2 * second, true);
+        const moves = [1, 2, 3, 4, 5, 6, 7, 8].map(arrival => {
+            playhead.receive(0.4 * arrival, true);
             const before = playhead.time;
-            playhead.advance(1);
+            playhead.advance(2);
             return playhead.time - before;
         });
         playhead.receive(30, true);
         return [moves.at(-1), playhead.time];
     }"""
-    assert viewer.element.evaluate(script) == pytest.approx([0.2, 28.5], abs=0.001)
+    assert viewer.element.evaluate(script) == pytest.approx([0.4, 27.5], abs=0.001)

@@ -1,8 +1,10 @@
-// Keeps a page current: when the league's revision changes, the parts marked data-renewed are fetched again.
+// Keeps a page current: it is fetched again, which costs little while it is unchanged, for its parts marked data-renewed.
 
-const POLL_MS = 2000;
+const POLL_MS = 3000;
 const FOCUSABLE = "a, button, [tabindex]";
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+
+let shown; // the tag of the last copy
 
 function prepare(root) {
   for (const time of root.querySelectorAll("time")) {
@@ -26,17 +28,15 @@ function replace(part, fresh) {
 }
 
 async function renew() {
-  const status = await (await fetch(document.body.dataset.status)).json();
-  if (status.revision === document.body.dataset.revision) return;
   const response = await fetch(location.href);
-  if (!response.ok) return;
+  if (!response.ok || response.headers.get("ETag") === shown) return;
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  shown = response.headers.get("ETag");
   prepare(page);
   for (const part of document.querySelectorAll("[data-renewed]")) {
     const fresh = page.getElementById(part.id);
     if (!part.isEqualNode(fresh)) replace(part, fresh);
   }
-  document.body.dataset.revision = page.body.dataset.revision;
   document.dispatchEvent(new Event("renewed"));
 }
 
@@ -61,4 +61,4 @@ addEventListener("keydown", (event) => {
 });
 
 prepare(document);
-if (document.body.dataset.status) setTimeout(poll, POLL_MS);
+if ("followed" in document.body.dataset) setTimeout(poll, POLL_MS);

@@ -1,7 +1,7 @@
 // Where a game is being shown, and how fast that moves. It is handed the time.
 
-const CATCH_UP = 1.5; // s in which to show what has arrived of a live game: a little longer than between arrivals
-const FAR_BEHIND = 6; // s
+const CATCH_UP = 2.5; // s in which to show what has arrived of a live game: a little longer than between arrivals
+const FAR_BEHIND = 8; // s
 const ROUNDING = 1e-6; // s, by which a link to the end may fall short of it
 
 export class Playhead {

@@ -12,8 +12,8 @@ import { fetchSheet, fetchTape, Unavailable } from "./tape.js";
 import { Timeline } from "./timeline.js";
 import { eventLabel, ruling } from "./words.js";
 
-const POLL = 1000; // ms between fetches of a game that is still being played
-const PATIENCE = 8; // fetches of it that may fail in a row before autoplay moves on
+const POLL = 2000; // ms between fetches of a game that is still being played
+const PATIENCE = 4; // fetches of it that may fail in a row before autoplay moves on
 const INTERVAL = 2500; // ms for which autoplay shows a ruling
 const LONGEST_FRAME = 0.25; // s: a tab that comes back from the background goes on from where it was
 const NO_WEBGL = "This browser has no WebGL 2, so it cannot draw the game. The events and the ruling still show.";
