@@ -12,7 +12,7 @@ from arena.v1.match_pb2 import Claim, PlayRequest
 from arena.wire.channels import LOBBY_SERVICE, MATCH_SERVICE, QUERY_SERVICE, is_loopback, split_address
 
 _IDLE_CONNECTIONS = 3000
-_SILENT_STREAMS = 1000
+_SILENT_STREAMS = 1000  # these share one connection, and the floods another
 _FLOOD_RATE = 100  # calls a second of each kind. They come from this machine, whose cores the league needs.
 
 

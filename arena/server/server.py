@@ -24,7 +24,8 @@ from arena.wire.channels import MATCH_SERVICE, MAX_MESSAGE_BYTES, is_loopback
 
 ANY_LOOPBACK_PORT = "127.0.0.1:0"
 MAX_CONNECTIONS = 4096  # on the public port
-_STREAMS_PER_CONNECTION = 1024  # a proxy may bring every entrant over one
+# On saturated cores gRPC takes in only some twenty calls a second, in order, so one peer must not fill that queue.
+_STREAMS_PER_CONNECTION = 64
 
 
 class Server:

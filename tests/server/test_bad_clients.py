@@ -70,7 +70,7 @@ async def test_every_call_without_a_good_token_is_refused_before_it_has_said_any
     caplog.set_level(logging.DEBUG, "arena")
     channel = league.dial()
     calls = [channel.stream_stream(method)(metadata=metadata) for method in METHODS]
-    assert await tally(calls) == league.server.refusals == {"UNAUTHENTICATED": 7}
+    assert await tally(calls) == league.server.refusals == {"UNAUTHENTICATED": 9}
     assert not any(secret in caplog.text for secret in ("a-guess", "token-"))
 
 
@@ -123,7 +123,7 @@ async def test_an_oversized_or_compressed_message_is_refused_and_the_seat_may_re
 async def test_garbled_requests_are_refused_and_the_offices_own_failure_is_kept_from_the_caller(league, caplog):
     channel = league.dial()
     garbled = [channel.unary_unary(method)(b"\xff\xff", metadata=bearer(method)) for method in METHODS]
-    assert await tally(garbled) == {"INVALID_ARGUMENT": 7}
+    assert await tally(garbled) == {"INVALID_ARGUMENT": 9}
     broken = QueryServiceStub(channel).GetStandings(query_pb2.GetStandingsRequest(), metadata=bearer("a"))
     assert await status(broken) == (StatusCode.UNKNOWN, "the server failed, and its log says why")
     assert "AttributeError" in caplog.text
@@ -137,6 +137,7 @@ async def test_a_flood_of_calls_uses_up_only_its_senders_allowance(league):
         (lobby.Describe, lobby_pb2.DescribeRequest()),
         (queries.ListMatches, query_pb2.ListMatchesRequest(limit=1)),
     ):
+        await method(request, metadata=bearer("calm"))  # by which the client learns how many streams it may open
         counts = await tally([method(request, metadata=bearer("flood")) for _ in range(400)])
         assert counts.keys() == {"OK", "RESOURCE_EXHAUSTED"}
         assert counts["OK"] < 200
@@ -182,9 +183,9 @@ async def test_silent_streams_by_the_thousand_lock_nobody_out_and_are_closed(mon
     monkeypatch.setattr(call, "OPENING_SECONDS", 1.5)
     async with busy_league() as league:
         silent = []
-        for method in [PLAY, "/grpc.health.v1.Health/Check"] * 2:
+        for method in [PLAY, "/grpc.health.v1.Health/Check"] * 13:
             channel = league.dial()
-            silent += [channel.stream_stream(method)() for _ in range(400)]
+            silent += [channel.stream_stream(method)() for _ in range(60)]
             await health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest())
         await league.enter("newcomer")
         assert (await league.play("newcomer", "honest")).forfeits == (0, 0)
