@@ -33,7 +33,7 @@ def test_a_built_wheel_installed_elsewhere_runs_the_demo(tmp_path):
     assert run(python, "-c", "import arena; print(arena.__file__)").startswith(str(packages))
     assert {path.name for path in packages.iterdir() if path.suffix == ""} == {"arena"}
 
-    output = run(command, "demo", "formation", "--out", "demo")  # the quickest sport
+    output = run(command, "demo", "--out", "demo")
     assert all(text in output for text in ("OpenSkill", "Nash-avg.", "Win rate of row against column", "demo/replays"))
     rows = json.loads(run(command, "standings", "demo", "--json"))
     assert len(rows) >= 5
