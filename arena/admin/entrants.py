@@ -13,7 +13,7 @@ from arena.league.database import timestamp
 from arena.league.endpoint import Endpoint, read_endpoint, write_endpoint
 from arena.league.folder import TOKENS, folder_of, is_running
 from arena.league.journal import Action, Journal
-from arena.league.log import check_label, folded
+from arena.league.log import by_age, check_label, folded
 from arena.league.store import Store
 from arena.league.teams import Kind, Status, Team, Teams
 from arena.league.tokens import issue_token, token_file, write_secret
@@ -106,7 +106,7 @@ def list_entrants(league: Place) -> list[EntrantRow]:
     with Store(folder) as store, store.transaction():
         teams, entrants = Teams(store).all(), store.entrants()
     versions: dict[str, list[str]] = {name: [] for name in teams}
-    for each in sorted(entrants, key=lambda each: (not each.retired, each.joined)):
+    for each in by_age(entrants):
         if each.entrant.version and each.entrant.name in teams:
             versions[each.entrant.name].append(each.entrant.version)
     running = is_running(folder)

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -42,14 +42,19 @@ class Enrolment(NamedTuple):
     disqualified: bool = False
 
 
+def by_age(entrants: Iterable[Enrolment]) -> list[Enrolment]:
+    """The oldest first, and each team's present version after all its others."""
+    return sorted(entrants, key=lambda each: (not each.retired, each.joined))
+
+
 def scored(entrants: Sequence[Enrolment]) -> list[Enrolment]:
     """Those that get ratings: each team's latest version, and only the latest of the versions before them.
 
     Ratings cost the square of their number, and a long ladder sees thousands of versions.
     """
-    by_age = sorted(entrants, key=lambda each: (not each.retired, each.joined))
-    latest = {each.entrant.name: each for each in by_age}
-    replaced = [each for each in by_age if each is not latest[each.entrant.name]]
+    in_order = by_age(entrants)
+    latest = {each.entrant.name: each for each in in_order}
+    replaced = [each for each in in_order if each is not latest[each.entrant.name]]
     return sorted([*latest.values(), *replaced[-MAX_REPLACED:]])
 
 

@@ -12,7 +12,7 @@ from arena.errors import ArenaError
 from arena.match.result import MatchResult
 from arena.outcome import FORFEITS
 from arena.server import Server
-from arena.wire.channels import is_loopback
+from arena.wire.channels import split_address
 
 _LATENCY_BUCKETS = (0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1)  # s
 
@@ -50,15 +50,14 @@ class Metrics(Collector):
     @contextmanager
     def served(self, listen: str) -> Iterator[str]:
         """Yields the address that it has."""
-        is_loopback(listen)
-        host, _, port = listen.rpartition(":")
+        host, port = split_address(listen)
         try:
-            http, _ = prometheus.start_http_server(int(port), host.strip("[]"), self._registry)
+            http, _ = prometheus.start_http_server(port, host, self._registry)
         except OSError as error:
             raise ArenaError(f"Cannot serve metrics on {listen}: {error.strerror}.") from None
         with http:
             try:
-                yield f"{host}:{http.server_port}"
+                yield f"{listen.rpartition(':')[0]}:{http.server_port}"
             finally:
                 http.shutdown()
 

@@ -122,6 +122,12 @@ class Scenario(Settings):
         """Whether even a finished game would show what a league withholds for good."""
         return False
 
+    @property
+    def withheld_settings(self) -> list[str]:
+        """The names of those that agents are not told, or are told otherwise."""
+        public = self.public_settings
+        return [key for key, value in self.model_dump().items() if key not in public or public[key] != value]
+
     @classmethod
     def as_told(cls, public_settings: Mapping[str, Any]) -> Self:
         """Good for the `spec` and the `house` alone. It is not checked: a default stands in for what was withheld."""

@@ -43,9 +43,7 @@ class Desk:
             scenario=scenario.to_message(public),
             games=games,
             time_control=match_pb2.TimeControl(**clock.model_dump()),
-            withheld_settings=[
-                key for key, value in scenario.model_dump().items() if key not in public or public[key] != value
-            ],
+            withheld_settings=scenario.withheld_settings,
         )
         self.max_request_bytes = 4 * self._rows * prod(scenario.spec.action_shape) + _SPARE_REQUEST_BYTES
         self.methods = {"Describe": self._describe, "Probe": self._probe, "Practice": self._practice}

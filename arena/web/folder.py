@@ -51,11 +51,8 @@ class LeagueFolder:
 
     def __init__(self, path: Path, *, reveal: bool, frozen: bool) -> None:
         self.path, self.frozen, self.broadcasts, self.visited = path, frozen, Broadcasts(path), True
-        self._reveal, self._job, self._screenings = (
-            reveal,
-            SnapshotJob(path.absolute()),
-            lru_cache(_KEPT_SCREENINGS)(Screening),
-        )
+        self._reveal, self._job = reveal, SnapshotJob(path.absolute())
+        self._screenings = lru_cache(_KEPT_SCREENINGS)(Screening)
         self._in_play: dict[int, tuple[Entrant, ...]] = {}
         snapshot = self._job.run()
         self.state = State(snapshot, Pulse(snapshot.revision) if frozen else self._read_pulse(), self._sport(snapshot))
@@ -65,10 +62,10 @@ class LeagueFolder:
 
     def screening(self, number: int) -> Screening:
         """Raises MissingError unless the match has finished, and its replay is kept and may be shown."""
-        with Store(self.path) as store:
-            match = store.match(number)
         if self.state.sport.hides_games:
             raise MissingError("The games are not shown, since they would give away what the league withholds.")
+        with Store(self.path) as store:
+            match = store.match(number)
         # A store may come from a stranger, and name any file.
         if not match or match.replay not in (replay_name(number), replay_name(number, whole=False)):
             raise MissingError(f"No replay of match {number} is kept.")

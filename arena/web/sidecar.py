@@ -44,10 +44,8 @@ class Sidecar:
         stop, arguments = self._stop, (self._folder, self._listening, self._site is not None)
         while not stop.wait(_POLL_SECONDS):
             if (self._folder / FILE_NAME).exists() and select.select([self._listening], [], [], 0)[0]:
-                self.was_visited, process = (
-                    True,
-                    multiprocessing.get_context("spawn").Process(None, _serve, args=arguments),
-                )
+                self.was_visited = True
+                process = multiprocessing.get_context("spawn").Process(target=_serve, args=arguments)
                 process.start()
                 while process.is_alive() and not stop.wait(_POLL_SECONDS):
                     pass

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.league.log import Enrolment
+from arena.league.log import Enrolment, by_age
 from arena.league.standings import read_log, standings
 from arena.league.store import Identity, Store
 from arena.match.local import Watch
@@ -74,8 +74,7 @@ class Snapshot:
     @cached_property
     def teams(self) -> dict[str, int]:
         """The id of each team's latest version."""
-        by_age = sorted(self.entrants, key=lambda each: (not each.retired, each.joined))
-        return {each.entrant.name: each.id for each in by_age}
+        return {each.entrant.name: each.id for each in by_age(self.entrants)}
 
     def matches(self, *ids: int) -> NDArray[np.void]:
         """Those with all of these entrants, the latest first."""

@@ -33,7 +33,7 @@ def describe(name: str, settings: Mapping[str, Any], *, reveal: bool) -> Sport:
     except ArenaError:
         sport = Sport()
     else:
-        withholds = scenario.public_settings != scenario.model_dump()
+        withholds = bool(scenario.withheld_settings)
         endings, seconds = {**scenario.rulings, **_FORFEITS}, scenario.spec.tick_seconds
         sport = Sport(endings, scenario.metrics, seconds, withholds, scenario.has_secret_scenery)
     return sport._replace(hides_files=False, hides_games=False) if reveal else sport
