@@ -57,7 +57,7 @@ $(BIN)/pip:
 	touch $@
 
 .venv/.development: pyproject.toml constraints.txt | $(BIN)/pip
-	$(INSTALL) --editable '.[dev,onnx,sb3]'
+	$(INSTALL) --editable '.[dev,onnx,ray,sb3]'
 	touch $@ .venv/.product
 
 $(NODE_KIT)/node_modules/.installed: $(NODE_KIT)/package.json $(NODE_KIT)/package-lock.json

@@ -25,15 +25,16 @@ def make_network(spec: arena.Spec) -> nn.Module:
 
 
 class Team:
-    """A class is built once per match, before the clock starts: the place to load a model."""
+    """Built once per match, before the clock starts: the place to load a model. `--device` fills in `device`."""
 
-    def __init__(self, info: arena.MatchInfo) -> None:
-        self.network = make_network(info.spec).eval()
+    def __init__(self, info: arena.MatchInfo, device: str = "cpu") -> None:
+        self.device = device
+        self.network = make_network(info.spec).eval().to(device)
         if WEIGHTS.exists():
             self.network.load_state_dict(torch.load(WEIGHTS, map_location="cpu", weights_only=True))
 
     @torch.inference_mode()
     def __call__(self, obs: arena.Observation) -> torch.Tensor:
-        views = torch.from_numpy(obs.per_drone)  # [games, drones, features]: every live game at once
+        views = torch.from_numpy(obs.per_drone).to(self.device)  # [games, drones, features]: every live game at once
         actions: torch.Tensor = self.network(views)  # [games, drones, 4]; the server clips them to [-1, 1]
         return actions

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from arena.errors import ArenaError
-from arena.replay.writer import draft_of
+from arena.replay.draft import draft_of
 
 
 def copy_file(source: Path, target: Path) -> None:

@@ -2,7 +2,6 @@
 
 import asyncio
 import hashlib
-import os
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from pathlib import Path
@@ -22,6 +21,7 @@ from arena.league.teams import Kind, Status, Team, Teams
 from arena.policies.models.runtimes import runtime_for
 from arena.runner.jobs import ConfinedModel, TrialJob
 from arena.runner.loop import run_to_end
+from arena.runner.process import cores
 from arena.runner.worker import Pool, WorkerLostError
 from arena.scenarios import load_scenario
 
@@ -128,12 +128,12 @@ async def _try_out(folder: Path, versions: set[str]) -> dict[str, str]:
         return {}
     scenario, (clock, limits) = load_scenario(identity.scenario, identity.settings), stored_tables(identity.file)
     problems: dict[str, str] = {}
-    cores = asyncio.Semaphore(os.cpu_count() or 1)
+    free_cores = asyncio.Semaphore(cores())
 
     async def try_out(version: str) -> None:
         model = ConfinedModel(folder.absolute() / MODELS / version / _MODEL, limits.model_megabytes)
         try:
-            async with cores:
+            async with free_cores:
                 await pool.run(TrialJob(model, scenario), apart=True)
         except (ArenaError, WorkerLostError) as error:
             problems[version] = "".join(each for each in str(error).splitlines()[0] if each.isprintable())

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from arena.cli.output import show_log
+from arena.cli.settings import Device
 from arena.errors import ArenaError
 
 if TYPE_CHECKING:
@@ -50,6 +51,7 @@ def connect(
     allow_slow_link: Annotated[
         bool, Option("--allow-slow-link", help="Join even if the link is too slow for the league's clock.")
     ] = False,
+    device: Device = None,
     quiet: Annotated[bool, Option("--quiet", help="Report only what goes wrong.")] = False,
 ) -> None:
     """Play in a league until it ends, with the token in ARENA_TOKEN.
@@ -64,7 +66,7 @@ def connect(
     *addresses, name = arguments
     address = league_address(addresses, "connect 127.0.0.1:50051 team.py:policy")
     credentials = client.Credentials(pin=pin, certificate=certificate, plaintext=plaintext)
-    loaded = AgentReference(name).load()
+    loaded = AgentReference(name, device=device).load()
     rehearse = name.startswith("house:") or name.endswith(SUFFIXES)  # a team's own class may count on one build a match
     if practice:
         report = client.practice(address, loaded.agent, practice, rehearse=rehearse, **credentials)

@@ -13,7 +13,7 @@ from typing import Annotated, Any, TypeAlias, cast
 from typer import Argument, Exit, Option
 
 from arena.cli.output import AsCsv, AsJson, ReportOutput, Save, show_log
-from arena.cli.settings import SetOption, Sport, parse_settings
+from arena.cli.settings import Device, Ray, SetOption, Sport, parse_settings
 from arena.defaults import GATE_ALPHA, GATE_GAMES, HANG_SECONDS, REPLAY_GAMES
 from arena.errors import ArenaError
 
@@ -55,6 +55,8 @@ def evaluate(
     replays: Annotated[str, Option(metavar="N|all", help="Games to record in each match.")] = str(REPLAY_GAMES),
     seed: Annotated[int, Option(min=0, help="Fixes the games and the intervals' draws.")] = 0,
     workers: Workers = None,
+    ray: Ray = None,
+    device: Device = None,
     hang_seconds: HangSeconds = HANG_SECONDS,
     as_json: AsJson = False,
     as_csv: AsCsv = False,
@@ -80,6 +82,8 @@ def evaluate(
         "out": folder,
         "seed": seed,
         "workers": workers,
+        "ray": ray,
+        "device": device,
         "replays": int(replays) if replays.isdecimal() else replays,
         "hang_seconds": hang_seconds,
     }
@@ -111,6 +115,8 @@ def gate(
     games: Annotated[int, Option(help="Give up after this many.")] = GATE_GAMES,
     seed: Annotated[int | None, Option(help="The same seed gives the same games. [default: a random one]")] = None,
     workers: Workers = None,
+    ray: Ray = None,
+    device: Device = None,
     hang_seconds: HangSeconds = HANG_SECONDS,
     as_json: Annotated[bool, Option("--json", help="Print the verdict as JSON.")] = False,
 ) -> None:
@@ -129,6 +135,8 @@ def gate(
             loader=loader,
             seed=seed,
             workers=workers,
+            ray=ray,
+            device=device,
             hang_seconds=hang_seconds,
             progress=lambda now: log.info("Won %d, drew %d, lost %d", now.wins, now.draws, now.losses),
         )

@@ -14,6 +14,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from arena.cli.output import AsCsv, AsJson, ReportOutput, Save, show, show_log
+from arena.cli.settings import Device, Ray
 
 log = logging.getLogger(__name__)
 
@@ -65,6 +66,8 @@ def run(
     metrics: Annotated[str | None, Option(metavar="HOST:PORT", help="Serve Prometheus metrics there.")] = None,
     reflection: Annotated[bool, Option("--reflection", help="Serve gRPC reflection.")] = False,
     workers: Annotated[int | None, Option(help="Matches of local agents at once. [default: the cores]")] = None,
+    ray: Ray = None,
+    device: Device = None,
 ) -> None:
     """Start or resume a league, and print its standings when it ends. SIGTERM lets the matches in play finish."""
     from arena.league.folder import default_folder
@@ -80,6 +83,8 @@ def run(
         metrics=metrics,
         reflection=reflection,
         workers=workers,
+        ray=ray,
+        device=device,
     )
 
 

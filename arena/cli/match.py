@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from arena.cli.output import show, show_log
-from arena.cli.settings import SetOption, Sport, parse_settings
+from arena.cli.settings import Device, SetOption, Sport, parse_settings
 from arena.defaults import HANG_SECONDS
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ def match(
     hang_seconds: Annotated[
         float, Option(min=0, help="An agent that takes longer over one call forfeits. 0 lets a debugger in.")
     ] = HANG_SECONDS,
+    device: Device = None,
     as_json: Annotated[bool, Option("--json", help="Print the result as JSON.")] = False,
 ) -> None:
     """Play one match between two agents."""
@@ -47,6 +48,7 @@ def match(
             replay=replay,
             remote=remote,
             hang_seconds=hang_seconds,
+            device=device,
         )
     if as_json:
         print(json.dumps(result.summary() | {"seed": seed}, indent=2))

@@ -1,4 +1,4 @@
-"""--set KEY=VALUE"""
+"""Options that several commands share, and the reading of --set KEY=VALUE."""
 
 import tomllib
 from typing import Annotated, Any, TypeAlias
@@ -9,6 +9,8 @@ from arena.errors import ArenaError
 
 Sport: TypeAlias = Annotated[str, Argument(help="The sport, or a league's .toml file for its sport and settings.")]
 SetOption: TypeAlias = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="A setting of the sport.")]
+Device: TypeAlias = Annotated[str | None, Option(metavar="cuda|mps|...", help="For torch agents. [default: cpu]")]
+Ray: TypeAlias = Annotated[str | None, Option(metavar="ADDRESS|local", help="Play the matches on this Ray cluster.")]
 
 
 def parse_settings(options: list[str] | None) -> dict[str, Any]:

@@ -116,8 +116,11 @@ class Competitor:
                 log.info("%s", plain(response.goodbye.reason))
 
     async def _play(self, assignment: lobby_pb2.Assignment) -> None:
+        # A lost host never comes back to say that the match is void, but by then its clock would have ended it.
+        clock = self._league.clock
+        patience = clock.ready_seconds + clock.bank_seconds if assignment.address else self._link.patience.seconds
         try:
-            report = await Seat(assignment, self._agent, self._link.patience.seconds, self._turns).play(self._link)
+            report = await Seat(assignment, self._agent, patience, self._turns).play(self._link)
         except ArenaError as error:
             log.error("Match %d: %s", assignment.match, error)
             return

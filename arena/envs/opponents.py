@@ -54,7 +54,7 @@ class Guest:
         self._policy: Policy | None = None
         if isinstance(agent, str):
             reference = AgentReference(agent)
-            agent, version = reference.load(scenario)
+            agent, version, _ = reference.load(scenario)
             if not self._is_house and not reference.text.endswith(SUFFIXES):
                 self._unplayed_source = reference, version
         self._agent = as_agent(agent, scenario.spec)
@@ -67,7 +67,7 @@ class Guest:
         vars(self).update(state)
         if self._unplayed_source:
             reference, version = self._unplayed_source
-            self._agent, found = reference.load(self._scenario)
+            self._agent, found, _ = reference.load(self._scenario)
             if found != version:
                 raise ArenaError(f"Cannot restore {reference.text}: its files have changed since it was loaded.")
 

@@ -17,6 +17,7 @@ from arena.league.database import FILE_NAME
 from arena.player import Agent
 from arena.policies import AgentReference
 from arena.policies.checkpoint import as_agent, is_agent, load_checkpoint
+from arena.policies.device import told_of_device
 from arena.policies.files import AgentFiles
 from arena.policies.models.runtimes import SUFFIXES
 from arena.scenarios import Scenario
@@ -43,15 +44,15 @@ class Contender:
         return not isinstance(self.source, AgentReference)
 
 
-def gather(agents: Agents, spec: Spec, loader: Loader = None) -> list[Contender]:
+def gather(agents: Agents, spec: Spec, loader: Loader = None, device: str | None = None) -> list[Contender]:
     """In the order given, with the files of a glob in natural order. Those from files are not yet named."""
     if isinstance(agents, Mapping):
         return [
-            replace(_only(_expand(listed, spec, loader), name), name=str(name), path=None)
+            replace(_only(_expand(listed, spec, loader, device), name), name=str(name), path=None)
             for name, listed in agents.items()
         ]
     single = isinstance(agents, str | os.PathLike) or is_agent(agents) or not isinstance(agents, Iterable)
-    return [each for listed in ([agents] if single else agents) for each in _expand(listed, spec, loader)]  # type: ignore[union-attr]
+    return [each for listed in ([agents] if single else agents) for each in _expand(listed, spec, loader, device)]  # type: ignore[union-attr]
 
 
 def named(contenders: Iterable[Contender]) -> list[Contender]:
@@ -82,7 +83,7 @@ def frozen(contender: Contender, listed: object, scenario: Scenario) -> Contende
     """As it is now, whatever becomes of its files or of the object that was `listed`. A closure cannot be copied."""
     source = contender.source
     if isinstance(source, AgentReference):
-        agent, version = source.load(scenario)
+        agent, version, _ = source.load(scenario)
         return replace(contender, source=agent, version=version_of(source, version))
     try:
         return replace(contender, source=copy.deepcopy(source)) if source is listed else contender
@@ -90,11 +91,11 @@ def frozen(contender: Contender, listed: object, scenario: Scenario) -> Contende
         raise ArenaError(f"Cannot keep a copy of the {contender.name}: {error}. Add its network instead.") from None
 
 
-def _expand(listed: object, spec: Spec, loader: Loader) -> list[Contender]:
+def _expand(listed: object, spec: Spec, loader: Loader, device: str | None) -> list[Contender]:
     if is_agent(listed):
         name = getattr(listed, "__name__", type(listed).__name__)
         try:
-            return [Contender(name, as_agent(listed, spec), _fresh_version())]
+            return [Contender(name, as_agent(told_of_device(listed, device), spec), _fresh_version())]
         except ArenaError as error:
             raise ArenaError(f"Cannot play the {name}: {error}") from None
     if not isinstance(listed, str | os.PathLike):
@@ -102,9 +103,9 @@ def _expand(listed: object, spec: Spec, loader: Loader) -> list[Contender]:
     text = os.fspath(listed)
     attribute = match[0] if (match := _ATTRIBUTE.search(text)) and not Path(text).exists() else ""
     if attribute and not text.removesuffix(attribute).endswith(".py"):
-        return [Contender(text, AgentReference(text))]
+        return [Contender(text, AgentReference(text, device=device))]
     paths = _matching(text.removesuffix(attribute))
-    return [_from_file(path, attribute, loader, spec) for path in paths]
+    return [_from_file(path, attribute, loader, spec, device) for path in paths]
 
 
 def _fresh_version() -> str:
@@ -127,11 +128,12 @@ def _is_an_evaluation(path: Path) -> bool:
     return any(path.glob(FILE_NAME)) or any(path.glob(f"tasks/*/{FILE_NAME}"))
 
 
-def _from_file(path: Path, attribute: str, loader: Loader, spec: Spec) -> Contender:
+def _from_file(path: Path, attribute: str, loader: Loader, spec: Spec, device: str | None) -> Contender:
     if attribute or path.suffix in (*SUFFIXES, ".py"):
-        return Contender(path.name, AgentReference(f"{path}{attribute}"), path=path)
+        return Contender(path.name, AgentReference(f"{path}{attribute}", device=device), path=path)
     if callable(loader):
-        return Contender(path.name, load_checkpoint(loader, path, spec, AgentFiles([])), _fresh_version(), path)
+        agent = load_checkpoint(loader, path, spec, AgentFiles([]), device)
+        return Contender(path.name, agent, _fresh_version(), path)
     if loader is None:
         raise ArenaError(
             f"{path} is not an agent by itself. Name a function that makes one from a checkpoint's path, as in"
@@ -139,7 +141,7 @@ def _from_file(path: Path, attribute: str, loader: Loader, spec: Spec) -> Conten
         )
     if loader.startswith("house:") or not _ATTRIBUTE.search(loader):
         raise ArenaError(f"A loader is named as file.py:function or package.module:function, not as '{loader}'.")
-    return Contender(path.name, AgentReference(loader, checkpoint=path), path=path)
+    return Contender(path.name, AgentReference(loader, checkpoint=path, device=device), path=path)
 
 
 def _only(contenders: list[Contender], name: object) -> Contender:

@@ -18,6 +18,7 @@ from arena.evaluation.host import Host
 from arena.match.terms import MAX_GAMES, Terms, seeded_key
 from arena.rating import sequential
 from arena.runner.loop import run_to_end
+from arena.runner.workforce import Workforce
 from arena.scenarios import ScenarioName, load_scenario
 
 _LONGEST_MATCH = 64  # times a sport's usual one
@@ -58,6 +59,8 @@ def gate(
     loader: Loader = None,
     seed: int | None = None,
     workers: int | None = None,
+    ray: str | None = None,
+    device: str | None = None,
     hang_seconds: float = defaults.HANG_SECONDS,
     progress: Callable[[Verdict], None] = lambda verdict: None,
 ) -> Verdict:
@@ -69,12 +72,12 @@ def gate(
     sport, limit = load_scenario(scenario, settings, folder=Path.cwd()), even(check_games(games, MAX_GAMES))
     if not (isinstance(alpha, Real) and 0 < alpha < 1):
         raise ArenaError(f"`alpha` is a chance of error between 0 and 1, such as 0.05, not {alpha!r}.")
-    contenders = gather({"the new agent": new, "the old agent": old}, sport.spec, loader)
+    contenders = gather({"the new agent": new, "the old agent": old}, sport.spec, loader, device)
     key = secrets.randbelow(10**9) if seed is None else seed
 
     async def play() -> Verdict:
         winners = np.empty(0, np.uint8)
-        async with Host(contenders, workers, hang_seconds) as host:
+        async with Host(contenders, Workforce(workers, ray, hang_seconds)) as host:
             first, second = await host.enter(contenders, sport)
             while True:
                 # Matches double, so that a clear case is quick and a close one is batched well.

@@ -1,10 +1,10 @@
 """Where an evaluation's matches are played: in workers, or here if some agent is an object of this process."""
 
 import asyncio
-import os
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
+from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from numbers import Integral
 from typing import NamedTuple, Self, TypeVar
@@ -17,9 +17,10 @@ from arena.match.terms import Terms
 from arena.outcome import Entrant
 from arena.player import Agent
 from arena.policies import AgentReference
-from arena.runner.host import pin, play_in_worker
+from arena.runner.host import pin
 from arena.runner.jobs import Contestant, LoadJob, MatchJob
-from arena.runner.worker import Pool
+from arena.runner.process import cores
+from arena.runner.workforce import Workforce
 from arena.scenarios import Scenario
 
 Value = TypeVar("Value")
@@ -37,34 +38,39 @@ class Entered(NamedTuple):
 class _LiveAgent:
     agent: Agent
     version: str
+    needs_own_process = False
 
     def load(self, scenario: Scenario, seat: int, watch: Watch) -> Agent:
         return self.agent
 
 
 class Host:
-    """`workers` is how many matches are played at once, by default the cores. With 0 they are played here."""
+    """With 0 workers, matches are played here. Once it is entered, `workers` is how many to give it at once."""
 
-    def __init__(self, contenders: Sequence[Contender], workers: int | None, hang_seconds: float) -> None:
+    def __init__(self, contenders: Sequence[Contender], workforce: Workforce) -> None:
+        workers = workforce.workers
         if workers is not None and not (isinstance(workers, Integral) and workers >= 0):
             raise ArenaError(f"`workers` should be a whole number, or 0 to play in this process, not {workers!r}.")
         self._is_here = workers == 0 or any(each.is_live for each in contenders)
-        self.workers = 1 if self._is_here else workers or os.cpu_count() or 1
-        self._pool, self._leaving = Pool(hang_seconds), threading.Event()
+        if self._is_here and workforce.ray is not None:
+            raise ArenaError("A Ray cluster needs workers, and agents that are named by their files, not objects.")
+        self._workforce, self._leaving, self._parts = workforce, threading.Event(), AsyncExitStack()
 
     async def __aenter__(self) -> Self:
-        await self._pool.__aenter__()
+        self._venue = await self._parts.enter_async_context(self._workforce.open())
+        self.workers = 1 if self._is_here else self._venue.workers
         return self
 
     async def __aexit__(self, *failure: object) -> None:
         self._leaving.set()
-        await self._pool.__aexit__(*failure)
+        await self._parts.aclose()
 
     async def enter(self, contenders: Sequence[Contender], scenario: Scenario) -> list[Entered]:
         """Raises ArenaError for one that does not load."""
         entered: list[Entered] = []
-        for first in range(0, len(contenders), self.workers):
-            batch = (self._enter(each, scenario) for each in contenders[first : first + self.workers])
+        at_once = min(self.workers, cores())  # they load on this machine
+        for first in range(0, len(contenders), at_once):
+            batch = (self._enter(each, scenario) for each in contenders[first : first + at_once])
             for result in await asyncio.gather(*batch, return_exceptions=True):
                 if isinstance(result, BaseException):
                     raise result
@@ -74,7 +80,7 @@ class Host:
     async def play(self, terms: Terms, agents: Sequence[Contestant]) -> MatchResult:
         if self._is_here:
             return await self._run_here(MatchJob(terms, agents).run)
-        return await play_in_worker(self._pool, terms, agents)
+        return await self._venue.play(terms, agents)
 
     async def _enter(self, contender: Contender, scenario: Scenario) -> Entered:
         name, source, version = contender.name, contender.source, contender.version
@@ -82,7 +88,7 @@ class Host:
             assert version is not None
             return Entered(Entrant(name, version), _LiveAgent(source, version), follows_files=False)
         agent = await (
-            self._run_here(LoadJob(source, scenario).run) if self._is_here else pin(self._pool, source, scenario)
+            self._run_here(LoadJob(source, scenario).run) if self._is_here else pin(self._venue.pool, source, scenario)
         )
         return Entered(Entrant(name, version_of(source, agent.version)), agent, follows_files=True)
 

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
@@ -25,6 +26,7 @@ from arena.report.frames import HeldOutReport, Report
 from arena.report.standings import Standings
 from arena.runner.dispatcher import Progress
 from arena.runner.loop import run_to_end
+from arena.runner.workforce import Workforce
 from arena.scenarios import ScenarioName, load_scenario
 
 if TYPE_CHECKING:
@@ -41,7 +43,8 @@ class Population:
     `agents` and `loader` are as for `add`. With `out`, results are kept in that folder, along with replays of the
     first `replays` games of each match, and a later population that has the same members plays only what is missing.
     `workers` matches are played at once, by default one for each core. With 0, or if any member is a function or a
-    module, they are played in this process, which has no `hang_seconds`.
+    module, they are played in this process, which has no `hang_seconds`. With `ray`, a cluster's address or "local",
+    they are played there. Torch agents play on `device`.
 
     A bad argument raises ArenaError, and so does an agent's exception, with its traceback. Nothing is scored for it.
     """
@@ -57,13 +60,16 @@ class Population:
         replays: int | Literal["all"] = defaults.REPLAY_GAMES,
         seed: int = 0,
         workers: int | None = None,
+        ray: str | None = None,
+        device: str | None = None,
         hang_seconds: float = defaults.HANG_SECONDS,
     ) -> None:
         self.scenario = load_scenario(scenario, settings, folder=Path.cwd())
-        self._loader, self._workers, self._hang_seconds = loader, workers, hang_seconds
+        self._gather = partial(gather, spec=self.scenario.spec, loader=loader, device=device)
+        self._workforce = Workforce(workers, ray, hang_seconds)
         self._keeping = Keeping.choose(out, replays, seed)
         self._rng = np.random.default_rng(seed)
-        self._members = {each.name: each for each in named(gather(agents, self.scenario.spec, loader))}
+        self._members = {each.name: each for each in named(self._gather(agents))}
         self._measured: Standings | None = None
 
     def __len__(self) -> int:
@@ -85,7 +91,7 @@ class Population:
         refers to cannot be. One from files has their hash for its version. Any other is new to the `out` folder each
         time, unless you vouch for it with a `version`.
         """
-        found = gather([agent], self.scenario.spec, self._loader)
+        found = self._gather([agent])
         if len(found) != 1:
             raise ArenaError(f"{agent!r} matches {len(found)} files. Add them one at a time.")
         if name is None:
@@ -99,7 +105,7 @@ class Population:
 
     def discard(self, agents: Agents) -> None:
         """Leave out any members that were listed, on making the population, as these files or names."""
-        unwanted = {identity(each) for each in gather(agents, self.scenario.spec, self._loader)}
+        unwanted = {identity(each) for each in self._gather(agents)}
         self._members = {
             each.name: each for each in named(m for m in self._members.values() if identity(m) not in unwanted)
         }
@@ -126,7 +132,7 @@ class Population:
         budget.check(len(members))
 
         async def play() -> Standings:
-            async with Host(members, self._workers, self._hang_seconds) as host:
+            async with Host(members, self._workforce) as host:
                 entered = _without_copies(members, await host.enter(members, self.scenario))
                 with open_session(self.scenario, self._keeping, host, entered) as session:
                     return await budget.spend(session, self._standings, progress)
@@ -138,9 +144,9 @@ class Population:
         self, agents: Agents, games: int | None = None, *, progress: Callable[[Progress], None] = unwatched
     ) -> HeldOutReport:
         """Score other agents against the measured equilibrium, in about `games` games each. It does not change."""
-        outsiders, rows = named(gather(agents, self.scenario.spec, self._loader)), self._require_measured().rows
+        outsiders, rows = named(self._gather(agents)), self._require_measured().rows
         support = [Frozen(self._members[row.entrant], row.version, row.nash_weight) for row in rows if row.nash_weight]
-        host = Host([*outsiders, *(each.member for each in support)], self._workers, self._hang_seconds)
+        host = Host([*outsiders, *(each.member for each in support)], self._workforce)
         keeping = replace(self._keeping.within("held-out"), salt=b" held out")  # games that the members have not had
         return run_to_end(score_held_out(self.scenario, keeping, host, outsiders, support, games, progress))
 

@@ -25,6 +25,7 @@ from arena.report.results import TaskScores
 from arena.report.tasks import task_standings
 from arena.runner.dispatcher import Progress
 from arena.runner.loop import run_to_end
+from arena.runner.workforce import Workforce
 from arena.scenarios import Scenario, ScenarioName, load_scenario
 
 Settings: TypeAlias = Mapping[str, Any]
@@ -47,6 +48,8 @@ def evaluate_tasks(
     replays: int | Literal["all"] = defaults.REPLAY_GAMES,
     seed: int = 0,
     workers: int | None = None,
+    ray: str | None = None,
+    device: str | None = None,
     hang_seconds: float = defaults.HANG_SECONDS,
     progress: Callable[[Progress], None] = unwatched,
 ) -> TaskReport:
@@ -63,14 +66,14 @@ def evaluate_tasks(
     first, keeping = next(iter(sports.values())), Keeping.choose(out, replays, seed)
     count = even(_USUAL_MATCHES * first.match_games if games is None else check_games(games, MAX_GAMES))
     first.merit({name: np.zeros(0, np.float32) for name in first.metrics})  # raises in a sport that has none
-    contenders = named(gather(agents, first.spec, loader))
+    contenders = named(gather(agents, first.spec, loader, device))
     if not contenders:
         raise ArenaError("There are no agents to evaluate.")
     players = [*contenders, _YARDSTICK]
 
     async def play() -> list[NDArray[np.float32]]:
         results: list[NDArray[np.float32]] = []
-        async with Host(players, workers, hang_seconds) as host:
+        async with Host(players, Workforce(workers, ray, hang_seconds)) as host:
             for label, sport in sports.items():
                 entered = await host.enter(players, sport)
                 with open_session(

@@ -9,7 +9,7 @@ from arena.errors import ArenaError
 from arena.league.file import League
 from arena.league.store import Identity, Store
 from arena.replay.container import SUFFIX
-from arena.replay.writer import DRAFT_SUFFIX
+from arena.replay.draft import DRAFT_SUFFIX
 
 REPLAYS = "replays"
 TOKENS = "tokens"

@@ -10,9 +10,9 @@ from pathlib import Path
 from arena.errors import ArenaError
 from arena.league.folder import REPLAYS, is_running, replay_name
 from arena.replay.container import SUFFIX
+from arena.replay.draft import DRAFT_SUFFIX, draft_of
 from arena.replay.reader import RecordedGame
 from arena.replay.tail import Tail
-from arena.replay.writer import DRAFT_SUFFIX, draft_of
 from arena.scenarios import load_scenario
 
 LIVE_GAMES = 8  # a match's first so many can be watched

@@ -1,41 +1,41 @@
 """Agents from a researcher's own checkpoints, torch modules and Stable-Baselines3 models."""
 
 import inspect
-import os
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
-from functools import cache
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from arena.errors import ArenaError
 from arena.player import Agent
+from arena.policies.device import check_device, device_argument
 from arena.policies.files import AgentFiles
 from arena.policies.folder import in_library
+from arena.policies.reading import files_read, is_own_data
 from arena.spec import Spec
 
-_opened: ContextVar[set[Path] | None] = ContextVar("opened", default=None)
 
-
-def load_checkpoint(loader: Callable[..., Any], path: Path, spec: Spec | None, files: AgentFiles) -> Agent:
-    """A loader is called with the path, and with the spec too if it has a parameter of that name.
+def load_checkpoint(
+    loader: Callable[..., Any], path: Path, spec: Spec | None, files: AgentFiles, device: str | None = None
+) -> Agent:
+    """A loader is called with the path, and with the `spec` and the `device` if it has parameters of those names.
 
     `files` gains the checkpoint, what the loader read beside it, and the sources of the classes that it made.
     """
     wanted = {"spec": spec} if "spec" in inspect.signature(loader).parameters else {}
-    with _files_read() as read:
-        loaded = loader(path, **wanted)
+    with files_read() as read:
+        loaded = loader(path, **wanted, **device_argument(loader, device))
     if not is_agent(loaded):
         raise ArenaError(
             f"the loader returned a {type(loaded).__name__}. It should return a policy, its class, or a torch module."
         )
     files.add_checkpoint(path)  # hashed only after loading: a file that is being written must not pass as unchanged
-    files.add_data(each for each in read if _is_near(each, path) and each.suffix not in (".py", ".pyc"))
+    files.add_data(each for each in read if is_own_data(each, *path.resolve().parents[:3]))
     parts = loaded.modules() if _is_a(loaded, "torch.nn", "Module") else [loaded]  # which a pickle may have named
     sources = {getattr(sys.modules.get(type(part).__module__), "__file__", None) for part in parts}
     files.add(Path(source) for source in sources if source and not in_library(source))
+    if device and _is_a(loaded, "torch.nn", "Module"):
+        loaded.to(check_device(device))
     return as_agent(loaded, spec) if spec else loaded
 
 
@@ -62,33 +62,3 @@ def as_agent(agent: Any, spec: Spec) -> Agent:
 def _is_a(thing: object, module: str, name: str) -> bool:
     """Without importing a library that the user has not."""
     return module in sys.modules and isinstance(thing, getattr(sys.modules[module], name))
-
-
-@contextmanager
-def _files_read() -> Iterator[set[Path]]:
-    _watch_opens()
-    token = _opened.set(read := set[Path]())
-    try:
-        yield read
-    finally:
-        _opened.reset(token)
-
-
-@cache
-def _watch_opens() -> None:
-    def hook(event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open" and (read := _opened.get()) is not None:
-            file, _, flags = arguments
-            if not isinstance(file, int) and not flags & (os.O_WRONLY | os.O_RDWR):
-                read.add(Path(os.fsdecode(file)).absolute())
-
-    sys.addaudithook(hook)
-
-
-def _is_near(file: Path, checkpoint: Path) -> bool:
-    """In the project or the checkpoint's run. Libraries read caches and settings of their own, on first use only."""
-    file = file.resolve()
-    roots = [root for root in (Path.cwd(), *checkpoint.resolve().parents[:3]) if root != root.parent]
-    inside = [file.relative_to(root).parts for root in roots if file.is_relative_to(root)]
-    is_visible = any(not any(part.startswith(".") for part in parts if part != ".hydra") for parts in inside)
-    return is_visible and file.is_file() and not in_library(file)

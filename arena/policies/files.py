@@ -48,6 +48,10 @@ class AgentFiles:
     def add_data(self, paths: Iterable[Path]) -> None:
         self._data.update(paths)
 
+    @property
+    def all(self) -> frozenset[Path]:
+        return frozenset(self._sources | self._data)
+
     def version(self) -> str:
         """By content alone: the same agent in another place, or with other line endings, is the same version."""
         hashes = {hashlib.sha256(source.read_bytes().replace(b"\r\n", b"\n")).digest() for source in self._sources}

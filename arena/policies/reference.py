@@ -2,9 +2,10 @@
 
 import importlib
 import importlib.util
+import os
 import sys
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, NamedTuple
@@ -14,6 +15,7 @@ import numpy as np
 from arena.errors import ArenaError, agent_traceback, suggest
 from arena.player import Agent, preserved_randomness, seed_globals
 from arena.policies.checkpoint import load_checkpoint
+from arena.policies.device import told_of_device
 from arena.policies.files import AgentFiles
 from arena.policies.folder import Folders
 from arena.policies.models.file import load_model
@@ -29,6 +31,7 @@ _CHECKPOINTS = (".ckpt", ".pt", ".pth", ".safetensors", ".zip")
 class LoadedAgent(NamedTuple):
     agent: Agent
     version: str  # a house agent's number, or a hash of the agent's own files
+    files: frozenset[Path] = frozenset()  # those of Python code, with its data
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,7 @@ class AgentReference:
     text: str
     folder: Path = field(default_factory=Path.cwd)  # what a file's path is relative to
     checkpoint: Path | None = None  # with this, `text` names a loader, which makes the agent from this file or folder
+    device: str | None = None  # torch's name for where a .pt2 file plays, and for a `device` parameter of the agent's
 
     def __str__(self) -> str:
         return f"{self.checkpoint} with {self.text}" if self.checkpoint else self.text
@@ -55,8 +59,8 @@ class AgentReference:
 
     def load(self, scenario: "Scenario | None" = None) -> LoadedAgent:
         """Runs an agent's own files afresh, so two seats share no state."""
-        if self._is_model:
-            return self._load_model(scenario)
+        if model := self.model_file:
+            return self._load_model(model, scenario)
         if self._source == "house":
             from arena.policies.house import load_house  # a competitor's process has no need of the sports
 
@@ -77,18 +81,33 @@ class AgentReference:
             try:
                 with folders, preserved_randomness():
                     seed_globals(np.random.MT19937(0), 0)
-                    agent = load_checkpoint(agent, self.checkpoint, scenario.spec if scenario else None, files)
+                    spec = scenario.spec if scenario else None
+                    agent = load_checkpoint(agent, self.checkpoint, spec, files, self.device)
             except (Exception, SystemExit) as error:
                 cause = f" {error}" if isinstance(error, ArenaError) else f"\n{agent_traceback(error)}"
                 raise ArenaError(f"Cannot load {self}:{cause}") from None
+        agent = told_of_device(agent, self.device)
         loaded = (getattr(each, "__file__", None) for each in (module, *folders.modules.values()))
         files.add(map(Path, filter(None, loaded)))
-        return LoadedAgent(folders.enclose(agent), files.version())
+        return LoadedAgent(folders.enclose(agent), files.version(), files.all)
 
-    def _load_model(self, scenario: "Scenario | None") -> LoadedAgent:
-        file = self._find_file(self.text)
+    def relative(self) -> "AgentReference":
+        """With every path relative to the working directory, so that it names the same agent in a copy of its files."""
+        text, folder = self.text, self.folder.resolve()
+        if model := self.model_file:
+            text = os.path.relpath(model, folder)
+        elif self._source.endswith(".py"):
+            text = f"{os.path.relpath(self._find_file(self._source).resolve(), folder)}:{self._attribute}"
+        checkpoint = self.checkpoint and Path(os.path.relpath(self.checkpoint))
+        return replace(self, text=text, folder=Path(os.path.relpath(folder)), checkpoint=checkpoint)
+
+    @property
+    def model_file(self) -> Path | None:
+        return Path(os.path.abspath(self._find_file(self.text))) if self._is_model else None  # noqa: PTH100
+
+    def _load_model(self, file: Path, scenario: "Scenario | None") -> LoadedAgent:
         try:
-            return LoadedAgent(*load_model(file, scenario.spec if scenario else None))
+            return LoadedAgent(*load_model(file, scenario.spec if scenario else None, self.device))
         except ArenaError as error:
             raise ArenaError(f"Cannot load {self.text}: {error}") from None
 
@@ -135,6 +154,13 @@ class AgentReference:
         relative = isinstance(error, ImportError) and "relative import" in str(error)
         hint = "\nName a module of a package as package.module:attr." if relative else ""
         return f"\n{agent_traceback(error)}{hint}"
+
+
+def load_agent(agent: str | Agent, scenario: "Scenario", device: str | None = None) -> LoadedAgent:
+    """From its name, or as it is, with no version."""
+    if isinstance(agent, str):
+        return AgentReference(agent, device=device).load(scenario)
+    return LoadedAgent(told_of_device(agent, device), "")
 
 
 def _run_file(file: Path) -> ModuleType:

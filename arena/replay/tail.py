@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from arena.outcome import EVENT, RULING, Events
 from arena.replay.container import Bookmark, CutShortError, ReplayError, read_records
+from arena.replay.draft import draft_of
 from arena.replay.reader import RecordedGame, Replay
 from arena.replay.records import BodyDecoder, Chunk, WaveEnd, WaveStart
-from arena.replay.writer import draft_of
 from arena.v1.replay_pb2 import ReplayRecord
 
 

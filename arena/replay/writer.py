@@ -1,31 +1,22 @@
 """Records a match as it is played. Coding, compression and the disk are left to a thread of the writer's own."""
 
 import hashlib
-import os
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from arena.errors import ArenaError
-from arena.replay.container import MAGIC, SIGNATURE, pack
+from arena.replay.container import SIGNATURE, pack
+from arena.replay.draft import Draft
 from arena.replay.encoder import WaveEncoder
 from arena.scenarios.wave import Frame, Wave
 from arena.v1 import replay_pb2
 from arena.v1.replay_pb2 import ReplayRecord
 
-DRAFT_SUFFIX = ".draft"
 _CHUNK_BYTES = 2**17  # before compression: small enough to stay in the processor's cache
 _CHUNK_TICKS = 50  # at most, for those who watch the draft. By a clock, replays would differ between hosts.
-_SYNC_BYTES = 2 * 2**20  # as the match goes, so that `finish` has little left to wait for
 _MAX_WAITING = 64  # records; beyond that the match waits for the disk
-
-
-def draft_of(replay: Path) -> Path:
-    """Where a replay is written until it is whole. A writer that is killed leaves it behind."""
-    return replay.with_name(replay.name + DRAFT_SUFFIX)
 
 
 class ReplayWriter:
@@ -35,19 +26,12 @@ class ReplayWriter:
     """
 
     def __init__(self, path: Path, header: replay_pb2.ReplayHeader) -> None:
-        self._path, self._games, self._digest = path, header.games, hashlib.sha256()
-        self._draft = draft_of(path)
-        try:
-            _refuse_to_overwrite(path)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            self._file = self._draft.open("wb")
-        except OSError as error:
-            raise self._failure(error) from None
+        self._draft, self._games, self._digest = Draft(path), header.games, hashlib.sha256()
         self._thread = ThreadPoolExecutor(1, "replay")
         self._waiting: deque[Future[object]] = deque()
         self._frames: list[Frame] = []
-        self._frame_bytes = self._unsynced = 0
-        self._later(lambda: self._file.write(SIGNATURE))
+        self._frame_bytes = 0
+        self._later(lambda: self._draft.append(SIGNATURE))
         self._write(lambda: ReplayRecord(header=header))
 
     def begin_wave(self, wave: Wave) -> None:
@@ -82,28 +66,16 @@ class ReplayWriter:
         """Blocks until the file is safe."""
         self._write(lambda: ReplayRecord(footer=replay_pb2.ReplayFooter(digest=self._digest.hexdigest())))
         self._settle(0)  # nothing is published if an earlier write failed
-        self._later(self._publish)
+        self._later(self._draft.publish)
         self._settle(0)
 
     def close(self) -> None:
         """Leaves nothing behind of a replay that was not finished."""
         self._thread.shutdown(cancel_futures=True)
-        with suppress(OSError):  # a full disk, which has been reported already
-            self._file.close()
-        self._draft.unlink(missing_ok=True)
+        self._draft.close()
 
     def _write(self, make: Callable[[], ReplayRecord]) -> None:
-        self._later(lambda: self._append(make()))
-
-    def _append(self, record: ReplayRecord) -> None:
-        self._unsynced += self._file.write(pack(record))
-        self._file.flush()
-        if self._unsynced > _SYNC_BYTES:
-            self._sync()
-
-    def _sync(self) -> None:
-        os.fsync(self._file.fileno())
-        self._unsynced = 0
+        self._later(lambda: self._draft.append(pack(make())))
 
     def _later(self, work: Callable[[], object]) -> None:
         self._waiting.append(self._thread.submit(work))
@@ -111,27 +83,4 @@ class ReplayWriter:
 
     def _settle(self, allowed: int) -> None:
         while len(self._waiting) > allowed:
-            try:
-                self._waiting.popleft().result()
-            except OSError as error:
-                raise self._failure(error) from None
-
-    def _publish(self) -> None:
-        self._sync()
-        self._file.close()
-        self._draft.replace(self._path)
-        if os.name == "posix":  # where the new name itself must be flushed
-            folder = os.open(self._path.parent, os.O_RDONLY)
-            try:
-                os.fsync(folder)
-            finally:
-                os.close(folder)
-
-    def _failure(self, error: OSError) -> ArenaError:
-        return ArenaError(f"Cannot write the replay {self._path}: {error.strerror}.")
-
-
-def _refuse_to_overwrite(path: Path) -> None:
-    with suppress(FileNotFoundError), path.open("rb") as existing:
-        if existing.read(len(MAGIC)) not in (MAGIC, b""):
-            raise ArenaError(f"{path} exists and is not a replay. Choose another name for the replay.")
+            self._waiting.popleft().result()

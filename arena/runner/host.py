@@ -1,7 +1,7 @@
 """Playing the organizer's own agents in workers: a whole match, or one seat of a match that a server hosts."""
 
 import asyncio
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Collection, Mapping, Sequence
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING
 
@@ -12,10 +12,9 @@ from arena.match.result import MatchResult
 from arena.match.terms import Terms
 from arena.outcome import NOBODY, Fault, Forfeit
 from arena.policies import AgentReference
-from arena.replay.writer import draft_of
+from arena.replay.draft import draft_of
 from arena.runner.jobs import (
     LOADING,
-    ConfinedModel,
     Contestant,
     LoadJob,
     MatchJob,
@@ -33,6 +32,19 @@ _ATTEMPTS = 3  # at a match whose worker is lost through no fault of an agent's
 _WIND_DOWN_SECONDS = 1  # for a seat's worker to read its result; one that has hung is then ended
 _START_SECONDS = 30  # for a worker to start and claim its seat
 _UNLIMITED_SECONDS = 1e9
+
+
+class VoidError(Exception):
+    """The match counts for nothing, through no fault of either seat's, and can be played again."""
+
+
+class KilledError(VoidError):
+    def __init__(self, seat: int) -> None:
+        super().__init__(seat)
+        self.seat = seat
+
+    def __str__(self) -> str:
+        return "a worker was killed"
 
 
 async def pin(pool: Pool, reference: AgentReference, scenario: Scenario) -> PinnedAgent:
@@ -73,18 +85,30 @@ def hang_limit_only(pool: Pool) -> TimeControl:
 
 @asynccontextmanager
 async def seat_workers(
-    pool: Pool, table: "Table", address: str, scenario: Scenario, agents: Mapping[int, Contestant]
+    pool: Pool,
+    table: "Table",
+    address: str,
+    scenario: Scenario,
+    agents: Mapping[int, Contestant],
+    excused: Collection[int] = (),
 ) -> AsyncIterator[None]:
-    """While the block lasts, workers play these seats of the table."""
+    """While the block lasts, workers play these seats of the table.
+
+    If that of an `excused` seat is killed from outside, the match is void. An agent can cause that too, by using up
+    the memory, so excuse none every time.
+    """
 
     async def play(seat: int) -> None:
         try:
             job = SeatJob(address, table.tickets[seat], agents[seat], scenario, seat)
-            await pool.run(job, apart=isinstance(job.agent, ConfinedModel))
+            await pool.run(job, apart=job.agent.needs_own_process)
         except UnplayableError as error:
             table.forfeit(seat, Fault(Forfeit.CRASH, str(error)))
         except WorkerLostError as loss:
-            table.forfeit(seat, loss.fault)
+            if loss.killed and seat in excused:
+                table.void(KilledError(seat))
+            else:
+                table.forfeit(seat, loss.fault)
         except Exception as error:
             table.void(error)
 

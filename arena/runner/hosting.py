@@ -50,9 +50,17 @@ class Hosting:
 
     def endpoint(self, listen: str, certificate: Certificate | None, last: Endpoint | None) -> Endpoint:
         """Of a server that listens there. One without TLS that is dialled under another name is behind a TLS proxy."""
-        host, _, port = listen.rpartition(":")
-        direct = f"{socket.gethostname()}:{port}" if host in _EVERY_INTERFACE else listen
+        direct = _direct_address(listen)
         remembered = last and (last.listen == listen or (not last.listen and not is_loopback(listen)))
         address = self.address or (last.address if last and remembered else direct)
         plaintext = not certificate and address == direct and not is_loopback(address)
         return Endpoint(listen, address, (certificate and certificate.pin) or "", plaintext)
+
+    def is_behind_proxy(self, endpoint: Endpoint) -> bool:
+        has_tls = self.certificate or endpoint.pin
+        return endpoint.address != _direct_address(endpoint.listen) and (is_loopback(endpoint.listen) or not has_tls)
+
+
+def _direct_address(listen: str) -> str:
+    host, _, port = listen.rpartition(":")
+    return f"{socket.gethostname()}:{port}" if host in _EVERY_INTERFACE else listen

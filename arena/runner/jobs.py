@@ -31,6 +31,9 @@ class Contestant(Protocol):
     @property
     def version(self) -> str: ...
 
+    @property
+    def needs_own_process(self) -> bool: ...
+
     def load(self, scenario: Scenario, seat: int, watch: Watch) -> Agent: ...
 
 
@@ -43,14 +46,18 @@ class PinnedAgent:
     reference: AgentReference
     version: str
     hashed: bool = True  # and so can be checked, unlike a version that the organizer gave
+    needs_own_process = False
 
     def load(self, scenario: Scenario, seat: int, watch: Watch) -> Agent:
+        return self.checked(scenario, seat, watch).agent
+
+    def checked(self, scenario: Scenario, seat: int, watch: Watch) -> LoadedAgent:
         loaded = _load(self.reference, scenario, seat, watch)
         if self.hashed and loaded.version != self.version:
             raise ArenaError(
                 f"The files of {self.reference} changed during play. Run again to enter them as a new version."
             )
-        return loaded.agent
+        return loaded
 
 
 class UnplayableError(ArenaError):
@@ -63,21 +70,26 @@ class ConfinedModel:
 
     file: Path
     megabytes: int
+    needs_own_process = True
 
     @property
     def version(self) -> str:
         return self.file.parent.name
 
+    def present_file(self) -> Path:
+        if not self.file.is_file():
+            raise ArenaError(f"The model {self.file} is missing from the league's folder. Import it again.")
+        return self.file
+
     def load(self, scenario: Scenario, seat: int, watch: Watch) -> Agent:
         import resource  # POSIX only
 
         runtime_for(self.file)  # if that is not installed, or the file is gone, the fault is the league's
-        if not self.file.is_file():
-            raise ArenaError(f"The model {self.file} is missing from the league's folder. Import it again.")
+        file = self.present_file()
         resource.setrlimit(resource.RLIMIT_DATA, (self.megabytes * 10**6,) * 2)
         watch(LOADING, seat)
         try:
-            return load_model(self.file, scenario.spec)[0]
+            return load_model(file, scenario.spec)[0]
         except (ArenaError, MemoryError) as error:
             raise UnplayableError(f"its model does not load: {str(error) or 'it needs too much memory'}") from None
         finally:

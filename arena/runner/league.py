@@ -1,6 +1,5 @@
 """Running a league from its file to its last match."""
 
-import os
 import shutil
 import threading
 from collections.abc import Callable
@@ -11,11 +10,13 @@ from arena.errors import ArenaError
 from arena.league.file import read_league
 from arena.league.folder import default_folder, open_to_run
 from arena.league.standings import standings
+from arena.league.store import Store
 from arena.report.standings import Standings
 from arena.runner.dispatcher import Progress
 from arena.runner.hosting import Hosting
 from arena.runner.loop import run_to_end
 from arena.runner.season import Season, Services
+from arena.runner.workforce import Workforce
 
 _FULL_DISK_BYTES = 8 * 2**20  # a failed write gives back a little
 
@@ -33,6 +34,8 @@ def run_league(
     metrics: str | None = None,
     reflection: bool = False,
     workers: int | None = None,
+    ray: str | None = None,
+    device: str | None = None,
     progress: Callable[[Progress], None] = lambda progress: None,
     drain: threading.Event | None = None,
 ) -> Standings:
@@ -41,7 +44,8 @@ def run_league(
     `out` defaults to runs/NAME beside the file. `listen` defaults to 127.0.0.1:50051 in a league with remote
     competitors, and to a free loopback port in any other. Beyond loopback, or with `tls`, it uses the `certificate`
     and its `key`, or else one that it makes. `address` is what competitors dial, where that differs. `workers`, by
-    default the number of cores, is how many matches with an `agent` or a model are played at once.
+    default the number of cores, is how many matches with an `agent` or a model are played at once. With `ray`, a
+    cluster's address or "local", matches are played there. Torch agents play on `device`.
 
     Once `drain` is set it finishes the matches in play, and returns. It is also safe to interrupt: unfinished matches
     are played again.
@@ -51,11 +55,15 @@ def run_league(
         raise ArenaError(f"A league needs at least one worker, not {workers}.")
     files = (Path(each) if each else None for each in (certificate, key))
     services = Services(Hosting(listen, address, plaintext, tls, *files), metrics, reflection)
+
+    async def run(store: Store) -> None:
+        async with Workforce(workers, ray, league.hang_seconds).open() as venue:
+            await Season(league, store, venue, device, progress, drain or threading.Event()).run(services)
+
     try:
         with open_to_run(folder, league) as store:
-            season = Season(league, store, workers or os.cpu_count() or 1, progress, drain or threading.Event())
             try:
-                run_to_end(season.run(services))
+                run_to_end(run(store))
             except ExceptionGroup as failures:  # the first stopped the league, and the rest follow from it
                 raise failures.exceptions[0] from None
     except (ArenaError, OSError) as error:

@@ -14,8 +14,8 @@ from arena.match.result import MatchResult
 from arena.match.terms import MAX_GAMES, Terms, secret_key, seeded_key
 from arena.outcome import Entrant
 from arena.player import Agent
-from arena.policies import AgentReference, LoadedAgent
-from arena.runner.host import pin, play_in_worker, seat_workers
+from arena.policies import AgentReference, load_agent
+from arena.runner.host import KilledError, pin, play_in_worker, seat_workers
 from arena.runner.jobs import PinnedAgent
 from arena.runner.loop import run_to_end
 from arena.runner.worker import Pool
@@ -33,6 +33,7 @@ def play_match(
     replay: str | PathLike[str] | None = None,
     remote: bool = False,
     hang_seconds: float = 0,
+    device: str | None = None,
 ) -> MatchResult:
     """Play `a`, in seat 0, against `b`. An agent is a name such as "house:pro", a policy, or a policy's class.
 
@@ -40,8 +41,8 @@ def play_match(
     call, or kills the process, forfeits. With `remote` each has a process of its own and plays over gRPC, under a
     league's default clock. Those two ways need agents given by name. All three give the same games for a `seed`.
 
-    `scenario` is a sport's name or a settings file, and `games` defaults to its number. A forfeit is a result. An
-    agent that cannot be loaded, or any other bad argument, raises ArenaError.
+    `scenario` is a sport's name or a settings file, and `games` defaults to its number. Torch agents play on
+    `device`. A forfeit is a result. An agent that cannot be loaded, or any other bad argument, raises ArenaError.
     """
     setup = load_setup(scenario, settings, folder=Path.cwd())
     sport, count = setup.scenario, match_games(setup, games)
@@ -60,8 +61,8 @@ def play_match(
     if remote or hang_seconds:
         if not (isinstance(a, str) and isinstance(b, str)):
             raise ArenaError("An agent that plays in another process must be given by name, such as 'file.py:policy'.")
-        return run_to_end(in_workers([AgentReference(a), AgentReference(b)]))
-    loaded = [AgentReference(each).load(sport) if isinstance(each, str) else LoadedAgent(each, "") for each in (a, b)]
+        return run_to_end(in_workers([AgentReference(each, device=device) for each in (a, b)]))
+    loaded = [load_agent(each, sport, device) for each in (a, b)]
     return play_local(terms([each.version for each in loaded]), [each.agent for each in loaded])
 
 
@@ -76,14 +77,20 @@ async def _play_over_grpc(pool: Pool, terms: Terms, agents: tuple[PinnedAgent, P
     from arena.server import Server  # gRPC is slow to import
 
     warm_up(terms.scenario)
-    async with (
-        Server() as server,
-        server.table(terms, [TimeControl(), TimeControl()]) as table,
-        seat_workers(pool, table, server.address, terms.scenario, dict(enumerate(agents))),
-    ):
-        result = await table.play()
-        table.announce(result)
-        return result
+    excused = {0, 1}
+    async with Server() as server:
+        while True:
+            async with (
+                server.table(terms, [TimeControl(), TimeControl()]) as table,
+                seat_workers(pool, table, server.address, terms.scenario, dict(enumerate(agents)), excused),
+            ):
+                try:
+                    result = await table.play()
+                except KilledError as killed:
+                    excused.remove(killed.seat)
+                else:
+                    table.announce(result)
+                    return result
 
 
 def agent_name(agent: str | Agent) -> str:

@@ -1,6 +1,7 @@
 """How child processes are started and ended."""
 
 import asyncio
+import math
 import os
 import signal
 import sys
@@ -11,7 +12,22 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+_THREAD_LIMITS = (
+    "OMP_NUM_THREADS",  # torch's too
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+    "NUMBA_NUM_THREADS",
+)
+
+
+def cores() -> int:
+    """Those that this process may use, which in a container or a batch job can be few of the machine's."""
+    count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    with suppress(OSError, ValueError):  # where there is no quota
+        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
+        count = min(count, math.ceil(quota / period))
+    return count
 
 
 def child_environment() -> dict[str, str]:

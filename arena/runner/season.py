@@ -32,7 +32,7 @@ from arena.runner.office import LeagueOffice
 from arena.runner.practice import PracticeCourts
 from arena.runner.roll import Roll
 from arena.runner.umpire import Umpire
-from arena.runner.worker import Pool
+from arena.runner.venue import Venue
 from arena.server import Lobby, Server
 
 log = logging.getLogger(__name__)
@@ -55,10 +55,16 @@ class Services(NamedTuple):
 
 class Season:
     def __init__(
-        self, league: League, store: Store, workers: int, progress: Callable[[Progress], None], drain: threading.Event
+        self,
+        league: League,
+        store: Store,
+        venue: Venue,
+        device: str | None,
+        progress: Callable[[Progress], None],
+        drain: threading.Event,
     ) -> None:
-        self._league, self._store, self._workers, self._progress, self._drain = league, store, workers, progress, drain
-        self._roll, self._pool = Roll(store, league.stages), Pool(league.hang_seconds)
+        self._league, self._store, self._venue, self._progress, self._drain = league, store, venue, progress, drain
+        self._roll, self._pool, self._device = Roll(store, league.stages), venue.pool, device
         self._commands = {
             name: Command(name, entry.command, league.folder, partial(self._forfeit, name))
             for name, entry in league.entries.items()
@@ -74,11 +80,10 @@ class Season:
 
     async def run(self, services: Services) -> None:
         async with AsyncExitStack() as parts:
-            await parts.enter_async_context(self._pool)
             agents = await self._enrol()
             warm_up(self._league.scenario)
             dispatcher = Dispatcher(
-                self._league, self._store, self._workers, self._attendance, self._play, self._progress
+                self._league, self._store, self._venue.workers, self._attendance, self._play, self._progress
             )
             self._dispatcher = self._office.dispatcher = dispatcher
             server = await self._serve(services, agents, parts)
@@ -87,6 +92,8 @@ class Season:
                     tasks.create_task(self._keep_time(dispatcher, server)),
                     *(tasks.create_task(each.keep_running(server.local_address)) for each in self._commands.values()),
                 ]
+                if hosts := self._umpire.hosts:
+                    chores.append(tasks.create_task(hosts.keep(self._has_outsiders)))
                 await self._gather(dispatcher)
                 has_ended = await dispatcher.run(tasks)
                 if has_ended:
@@ -103,7 +110,7 @@ class Season:
         for name, entry in league.entries.items():
             if entry.agent:
                 try:
-                    reference = AgentReference(entry.agent, league.folder)
+                    reference = AgentReference(entry.agent, league.folder, device=self._device)
                     agent = await pin(self._pool, reference, league.scenario)
                 except ArenaError as error:
                     raise ArenaError(f"Entrant '{name}': {error}") from None
@@ -143,7 +150,7 @@ class Season:
             listen, self._lobby, certificate=certificate, plaintext=hosting.plaintext, reflection=services.reflection
         )
         self._office.courts = PracticeCourts(league, self._pool, server)
-        self._umpire = Umpire(league, store, roll, self._pool, server, self._lobby, agents, self._recorded)
+        self._umpire = Umpire(league, store, roll, self._venue, server, self._lobby, agents, self._recorded)
         self._metrics = Metrics(server, self._gauges())
         if services.metrics:
             log.info("Metrics at http://%s/metrics", parts.enter_context(self._metrics.served(services.metrics)))
@@ -152,6 +159,9 @@ class Season:
 
         endpoint = hosting.endpoint(server.address, certificate, last)
         write_endpoint(store, endpoint)
+        if not hosting.is_behind_proxy(endpoint):  # which would hide any other server
+            share_cores = len(agents) > 1
+            self._umpire.hosts = self._venue.hosts(league.scenario, server, endpoint.address, share_cores=share_cores)
         if is_open or len(agents) < len(roll.current) or hosting.listen:
             log.info("Listening on %s", server.address)
         if has_remote or hosting.listen:
@@ -235,6 +245,9 @@ class Season:
             if notice := f"The league is paused: {pause.reason}" if pause else self._roll.bench_notice(name):
                 self._lobby.notify(name, notice)
         self._told = online
+
+    def _has_outsiders(self) -> bool:
+        return any(each.outsider for each in self._roll.current.values())
 
     def _attendance(self) -> Attendance:
         stage = self._league.stages[self._dispatcher.stage_in_hand] if self._dispatcher else None

@@ -3,7 +3,8 @@
 import asyncio
 import logging
 from collections.abc import Callable, Collection, Mapping
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
+from typing import TYPE_CHECKING
 
 from arena.league.archive import Archive
 from arena.league.file import League
@@ -16,17 +17,16 @@ from arena.match.referee import Referee
 from arena.match.result import MatchResult
 from arena.match.terms import Terms, secret_key, seeded_key
 from arena.outcome import Fault, Forfeit
-from arena.runner.host import hang_limit_only, play_in_worker, seat_workers
+from arena.runner.host import KilledError, VoidError, hang_limit_only, seat_workers
 from arena.runner.jobs import ConfinedModel, Contestant, PinnedAgent
 from arena.runner.roll import Roll
-from arena.runner.worker import Pool
+from arena.runner.venue import Venue
 from arena.server import Lobby, Server, Table
 
+if TYPE_CHECKING:
+    from arena.runner.cluster.hosts import HostedTable, Hosts
+
 log = logging.getLogger(__name__)
-
-
-class _CalledOffError(Exception):
-    pass
 
 
 class Umpire:
@@ -37,20 +37,22 @@ class Umpire:
         league: League,
         store: Store,
         roll: Roll,
-        pool: Pool,
+        venue: Venue,
         server: Server,
         lobby: Lobby,
         agents: Mapping[str, PinnedAgent],
         recorded: Callable[[MatchResult], None],
     ) -> None:
         self.archive = Archive(store, league.limits.replay_gigabytes)
-        self._league, self._store, self._roll, self._pool = league, store, roll, pool
+        self._league, self._store, self._roll, self._venue = league, store, roll, venue
         self._server, self._lobby, self._agents, self._recorded = server, lobby, agents, recorded
-        self._seats: set[tuple[str, Table, int]] = set()  # where each team is playing over gRPC
+        self.hosts: Hosts | None = None
+        self._seats: set[tuple[str, Table | HostedTable, int]] = set()  # where each team is playing over gRPC
+        self._unexcused: set[str] = set()  # teams whose worker was killed, until they finish a match
 
     async def play(self, pairing: Pairing) -> LoggedMatch | None:
-        """None if an entrant has left since the match was started, and so was never told of it, or if the
-        organizer's doing has called it off.
+        """None if an entrant has left since the match was started, and so was never told of it, or if it is
+        void, through the organizer's doing or the loss of a worker.
         """
         league, roll, number = self._league, self._roll, pairing.number
         entrants = [roll.entrants[seat] for seat in pairing.seats]
@@ -71,40 +73,64 @@ class Umpire:
                 self._lobby.notify(entrant.name, f"Match {number} is won: the opponent did not show up.")
             return await self._record(pairing, result, missing)
         if first.name in self._agents and second.name in self._agents:
-            result = await play_in_worker(self._pool, terms, (self._agents[first.name], self._agents[second.name]))
+            result = await self._venue.play(terms, (self._agents[first.name], self._agents[second.name]))
             return await self._record(pairing, result)
-        with suppress(_CalledOffError):
+        try:
             return await self._play_over_grpc(pairing, terms)
-        log.info("Match %d is called off, and counts for nothing", number)
-        return None
+        except VoidError as void:
+            if isinstance(void, KilledError):
+                self._unexcused.add(terms.entrants[void.seat].name)
+            log.info("Match %d is called off, and counts for nothing: %s", number, void)
+            return None
 
     def forfeit(self, name: str, fault: Fault) -> None:
-        """All that the team is playing over gRPC."""
+        """All that a command is playing."""
         for _, table, seat in [each for each in self._seats if each[0] == name]:
+            assert isinstance(table, Table)
             table.forfeit(seat, fault)
 
     def call_off(self, name: str) -> None:
         """All that the team is playing over gRPC. A forfeit would be a result that nobody earned."""
         for _, table, _ in [each for each in self._seats if each[0] == name]:
-            table.void(_CalledOffError())
+            table.void(VoidError(f"the organizer has changed the entry of {name}"))
 
     async def _play_over_grpc(self, pairing: Pairing, terms: Terms) -> LoggedMatch:
         names = [entrant.name for entrant in terms.entrants]
         hosted = {seat: agent for seat, name in enumerate(names) if (agent := self._hosted(name))}
-        controls = [hang_limit_only(self._pool) if name in self._agents else self._league.clock for name in names]
-        async with self._server.table(terms, controls) as table, AsyncExitStack() as seats:
-            await seats.enter_async_context(
-                seat_workers(self._pool, table, self._server.local_address, terms.scenario, hosted)
-            )
+        async with AsyncExitStack() as seats:
+            table, address = await self._lay_table(seats, pairing, terms, hosted)
             for seat, entrant in enumerate(terms.entrants):
                 if seat not in hosted:
-                    seats.enter_context(self._lobby.assigned(entrant, pairing.number, table.tickets[seat]))
+                    seats.enter_context(self._lobby.assigned(entrant, pairing.number, table.tickets[seat], address))
                 self._seats.add((entrant.name, table, seat))
                 seats.callback(self._seats.remove, (entrant.name, table, seat))
             result = await table.play()
             logged = await self._record(pairing, result)
             table.announce(result)
+        self._unexcused -= {name for name, fault in zip(names, result.faults, strict=True) if not fault}
         return logged
+
+    async def _lay_table(
+        self, parts: AsyncExitStack, pairing: Pairing, terms: Terms, hosted: Mapping[int, Contestant]
+    ) -> tuple["Table | HostedTable", str]:
+        """With workers at the `hosted` seats, and its address unless it is on the league's own server."""
+        pool, names = self._venue.pool, [entrant.name for entrant in terms.entrants]
+        controls = [hang_limit_only(pool) if name in self._agents else self._league.clock for name in names]
+        excused = [seat for seat in hosted if names[seat] not in self._unexcused]
+        # A command knows only this machine's loopback.
+        if self.hosts and not any(self._roll.teams[name].kind == Kind.COMMAND for name in names):
+            away = await parts.enter_async_context(self.hosts.table(terms, controls, hosted, excused))
+            connected = {each for seat, each in enumerate(terms.entrants) if seat not in hosted}
+            if connected - self._lobby.online.keys() or any(
+                self._roll.entrants[each].retired for each in pairing.seats
+            ):
+                raise VoidError("a team left before it could be told")
+            if away:
+                return away, away.address
+        table = await parts.enter_async_context(self._server.table(terms, controls))
+        address = self._server.local_address
+        await parts.enter_async_context(seat_workers(pool, table, address, terms.scenario, hosted, excused))
+        return table, ""
 
     def _hosted(self, name: str) -> Contestant | None:
         """What a worker is to play for this team, unless it connects."""

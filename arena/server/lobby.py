@@ -48,9 +48,10 @@ class _Assignment(NamedTuple):
     entrant: Entrant
     match: int
     ticket: str
+    address: str
 
     def to_message(self) -> JoinResponse:
-        return JoinResponse(assignment=lobby_pb2.Assignment(match=self.match, ticket=self.ticket))
+        return JoinResponse(assignment=lobby_pb2.Assignment(match=self.match, address=self.address, ticket=self.ticket))
 
 
 class Lobby:
@@ -84,9 +85,9 @@ class Lobby:
         return self._online.copy()
 
     @contextmanager
-    def assigned(self, entrant: Entrant, match: int, ticket: str) -> Iterator[None]:
-        """Tell the entrant of its seat, and tell it again if it rejoins while the block lasts."""
-        assignment = _Assignment(entrant, match, ticket)
+    def assigned(self, entrant: Entrant, match: int, ticket: str, address: str = "") -> Iterator[None]:
+        """Tell the entrant of its seat, here or at `address`, and again if it rejoins while the block lasts."""
+        assignment = _Assignment(entrant, match, ticket, address)
         self._assignments[entrant.name].append(assignment)
         self.tickets.hand_over(ticket, self._accounts[entrant.name])
         if (visit := self._visits.get(entrant.name)) and visit.entrant == entrant:

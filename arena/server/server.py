@@ -43,6 +43,7 @@ class Server:
         certificate: Certificate | None = None,
         plaintext: bool = False,
         reflection: bool = False,
+        request_bytes: int = MAX_MESSAGE_BYTES,
     ) -> None:
         loopback = is_loopback(listen)
         if not (loopback or certificate or plaintext):
@@ -52,10 +53,12 @@ class Server:
             )
         self.address = self.local_address = listen
         self.refusals: Counter[str] = Counter()  # calls that we ended with an error, by the status's name
-        self._lobby, self._certificate, self._reflection = lobby, certificate, reflection
+        self.certificate, self.plaintext = certificate, plaintext
+        self.request_bytes = lobby.desk.max_request_bytes if lobby else request_bytes
+        self._lobby, self._reflection = lobby, reflection
         self._has_local_port = bool(lobby or certificate or not loopback)
         self._stopwatch = Stopwatch()
-        self._tickets = lobby.tickets if lobby else Tickets()
+        self.tickets = lobby.tickets if lobby else Tickets()
 
     @property
     def lag_seconds(self) -> float:
@@ -65,10 +68,9 @@ class Server:
     async def __aenter__(self) -> Self:
         self._health = health.aio.HealthServicer()
         lobby = self._lobby
-        ours: Services = {MATCH_SERVICE: {"Play": self._tickets.play}, **(lobby.services if lobby else {})}
+        ours: Services = {MATCH_SERVICE: {"Play": self.tickets.play}, **(lobby.services if lobby else {})}
         for name in ours:
             await self._health.set(name, health_pb2.HealthCheckResponse.SERVING)
-        request_bytes = lobby.desk.max_request_bytes if lobby else MAX_MESSAGE_BYTES
         connections = _room_for_connections()
 
         async with AsyncExitStack() as stack:
@@ -77,11 +79,11 @@ class Server:
                 services = {**ours, **health_service(self._health)}
                 if self._reflection:
                     services |= reflection_service(list(services))
-                options = limits(connections, _STREAMS_PER_CONNECTION, request_bytes)
+                options = limits(connections, _STREAMS_PER_CONNECTION, self.request_bytes)
                 port = listening(address, certificate, options, services, self._stopwatch.now, self.refusals)
                 return await stack.enter_async_context(port)
 
-            self.address = self.local_address = await listen(self.address, self._certificate, connections)
+            self.address = self.local_address = await listen(self.address, self.certificate, connections)
             if self._has_local_port:
                 self.local_address = await listen(ANY_LOOPBACK_PORT, None, connections // 4)
             stack.callback(asyncio.create_task(self._stopwatch.run()).cancel)
@@ -106,7 +108,7 @@ class Server:
         """
         with Referee(terms) as referee:
             table = Table(terms, referee, controls, self._stopwatch.now)
-            with self._tickets.honouring(table):
+            with self.tickets.honouring(table):
                 try:
                     yield table
                 finally:

@@ -45,7 +45,7 @@ class Tickets:
 
     def hand_over(self, secret: str, holder: Account) -> None:
         """From now on the ticket is worth something only while the holder's token is."""
-        if secret in self._tickets:  # a match can be void before it has begun
+        if secret in self._tickets:  # a match can be another server's, or void before it has begun
             self._tickets[secret].holder = holder
 
     async def play(self, call: Call) -> None:

@@ -11,7 +11,7 @@ from arena.errors import ArenaError, suggest
 from arena.match.terms import Terms, seeded_key
 from arena.outcome import Fault, Forfeit
 from arena.player import Agent, Player, preserved_randomness
-from arena.policies import AgentReference, LoadedAgent
+from arena.policies import load_agent
 from arena.replay.playback import OpenWave, Witness, playable_scenario, seats_of
 from arena.replay.reader import RecordedGame, Replay
 from arena.runner.match import agent_name
@@ -44,7 +44,7 @@ def rerun(
         raise ArenaError(f"The tolerance is from 0 to 2, not {tolerance!r}.")
     replay, name = Replay(Path(path)), agent_name(agent)
     scenario, recorded = playable_scenario(replay), replay.game(game)
-    loaded = AgentReference(agent).load(scenario) if isinstance(agent, str) else LoadedAgent(agent, "")
+    loaded = load_agent(agent, scenario)
     seats = seats_of(replay, scenario)
     if seat is None:
         chosen, reason = _likely_seat(replay, seats, recorded, name, loaded.version)

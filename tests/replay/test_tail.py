@@ -12,8 +12,8 @@ import arena
 from arena.match.referee import Referee
 from arena.outcome import RULING
 from arena.replay.container import SIGNATURE, ReplayError, pack, read_records
+from arena.replay.draft import draft_of
 from arena.replay.tail import Tail
-from arena.replay.writer import draft_of
 from tests.support import agents
 from tests.support.commands import wait_until
 from tests.support.matches import make_terms

@@ -17,9 +17,9 @@ from arena.match.referee import Referee
 from arena.outcome import Entrant
 from arena.player import build
 from arena.replay.container import SIGNATURE, pack, read_records
+from arena.replay.draft import draft_of
 from arena.replay.encoder import replay_header
 from arena.replay.records import BodyDecoder
-from arena.replay.writer import draft_of
 from arena.scenarios import load_scenario
 from arena.v1 import query_pb2
 from arena.v1.query_pb2_grpc import QueryServiceStub

@@ -17,7 +17,7 @@ from arena.spec import MatchInfo, Observation, Spec
 _LFS_POINTER = b"version https://git-lfs"
 
 
-def load_model(path: Path, spec: Spec | None) -> tuple[Agent, str]:
+def load_model(path: Path, spec: Spec | None, device: str | None = None) -> tuple[Agent, str]:
     """The agent and its version. The file is read once, so saving over it later does not change this agent.
 
     Raises ArenaError for a model that cannot play. With no `spec`, one made for another sport raises it only when
@@ -26,17 +26,18 @@ def load_model(path: Path, spec: Spec | None) -> tuple[Agent, str]:
     _check_has_content(path)
     runtime = runtime_for(path)
     content = runtime.read(path)
-    session = runtime.Session(content, 0)
+    open_session = partial(runtime.Session, content, device=device)
+    session = open_session(0)
     check_batch_axes(session.inputs)
     if spec:
         with preserved_randomness():
             _policy(session, spec)
-    return partial(_ModelAgent, runtime.Session, content), hashlib.sha256(content).hexdigest()[:10]
+    return partial(_ModelAgent, open_session), hashlib.sha256(content).hexdigest()[:10]
 
 
 class _ModelAgent:
-    def __init__(self, open_session: Callable[[bytes, int], FileSession], content: bytes, info: MatchInfo) -> None:
-        self._policy = _policy(open_session(content, info.seed), info.spec)
+    def __init__(self, open_session: Callable[[int], FileSession], info: MatchInfo) -> None:
+        self._policy = _policy(open_session(info.seed), info.spec)
 
     def __call__(self, observation: Observation) -> object:
         return self._policy(observation)

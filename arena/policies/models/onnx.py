@@ -56,9 +56,9 @@ def _check_not_training(graph: onnx.GraphProto) -> None:
 
 
 class Session:
-    """Runs on the calling thread alone. By default each session would have a pool that spins on every core."""
+    """On the calling thread alone, whatever torch's `device`. Each session's own pool would spin on every core."""
 
-    def __init__(self, content: bytes, seed: int) -> None:
+    def __init__(self, content: bytes, seed: int, device: str | None = None) -> None:
         self._origin = content, seed
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1

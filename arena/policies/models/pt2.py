@@ -11,6 +11,7 @@ from torch.export.passes import move_to_device_pass
 from torch.utils import _pytree as pytree
 
 from arena.errors import ArenaError
+from arena.policies.device import check_device
 from arena.policies.models.layout import LAYOUT_KEY
 from arena.policies.models.session import BATCH_STATISTICS, Arrays, Input, explained
 
@@ -46,15 +47,16 @@ def write(program: torch.export.ExportedProgram, layout: str) -> bytes:
 
 
 class Session:
-    """Runs on the CPU. A model that samples draws on torch's global generator, which the Player seeds."""
+    """A model that samples draws on torch's global generator, which the Player seeds."""
 
-    def __init__(self, content: bytes, seed: int) -> None:
-        self._origin, extras = (content, seed), {LAYOUT_KEY: ""}
+    def __init__(self, content: bytes, seed: int, device: str | None = None) -> None:
+        self._origin, extras = (content, seed, device), {LAYOUT_KEY: ""}
+        self._device = check_device(device) if device else "cpu"
         with explained(
             f"torch {torch.__version__} cannot read it. Export it with this version, and from the CPU:"
             " a model exported on a GPU loads only where there is one."
         ):
-            program = move_to_device_pass(torch.export.load(io.BytesIO(content), extra_files=extras), "cpu")
+            program = move_to_device_pass(torch.export.load(io.BytesIO(content), extra_files=extras), self._device)
         self.layout = extras[LAYOUT_KEY]
         _check_not_training(program)
         limit = min((bounds.upper for bounds in program.range_constraints.values()), default=_ENOUGH_ROWS)
@@ -70,8 +72,8 @@ class Session:
 
     def run(self, arrays: Arrays) -> Arrays:
         with torch.inference_mode():
-            # Copies: a model may work in place.
-            arguments, keywords = pytree.tree_unflatten([torch.tensor(array) for array in arrays], self._nesting)
+            copies = [torch.tensor(array, device=self._device) for array in arrays]  # a model may work in place
+            arguments, keywords = pytree.tree_unflatten(copies, self._nesting)
             return as_arrays(self._module(*arguments, **keywords))
 
 

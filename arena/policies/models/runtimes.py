@@ -20,7 +20,7 @@ class Runtime(Protocol):
 
     read: Callable[[Path], bytes]
     write: Callable[["ExportedProgram", str], bytes]  # given a layout to keep in the file
-    Session: Callable[[bytes, int], FileSession]  # given what `read` or `write` returned, and a seed
+    Session: Callable[..., FileSession]  # given what `read` or `write` returned, a seed, and perhaps a device
 
 
 def runtime_for(path: Path) -> Runtime:

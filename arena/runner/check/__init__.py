@@ -11,7 +11,7 @@ from arena.match.clock import TimeControl
 from arena.match.terms import Terms, seeded_key
 from arena.outcome import NOBODY, Entrant
 from arena.player import Agent
-from arena.policies import AgentReference
+from arena.policies import AgentReference, load_agent
 from arena.runner.check import findings
 from arena.runner.check.findings import Round
 from arena.runner.check.rehearsal import Rehearsal, Verdict
@@ -35,6 +35,7 @@ def check(
     settings: Mapping[str, Any] | None = None,
     seed: int = 0,
     seconds: float = PATIENCE_SECONDS,
+    device: str | None = None,
 ) -> CheckReport:
     """Play `agent` against a house agent, and report what is wrong with it and how it fares on the clock.
 
@@ -49,9 +50,11 @@ def check(
     entrants = Entrant(name, ""), Entrant(f"house:{OPPONENT}", "")
     terms = Terms(setup.scenario, entrants, match_games(setup, games), seeded_key(seed))
     if isinstance(agent, str):
-        verdict = run_to_end(_in_worker(Rehearsal(terms, AgentReference(agent), clock, seconds)))
+        verdict = run_to_end(_in_worker(Rehearsal(terms, AgentReference(agent, device=device), clock, seconds)))
     else:
-        verdict = Rehearsal(terms, agent, clock, seconds).run(lambda call, stage: None)
+        verdict = Rehearsal(terms, load_agent(agent, setup.scenario, device).agent, clock, seconds).run(
+            lambda call, stage: None
+        )
     return CheckReport(name, setup.scenario.name, terms.games, clock, tuple(verdict.findings), verdict.timing)
 
 

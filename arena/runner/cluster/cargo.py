@@ -1,0 +1,139 @@
+"""An agent's files, packed on the league's machine and laid out on a node as they lay there."""
+
+import os
+import sys
+import tempfile
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from types import ModuleType
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.errors import ArenaError
+from arena.match.local import Watch
+from arena.match.terms import Terms
+from arena.outcome import NOBODY
+from arena.player import Agent, Player
+from arena.policies.folder import in_library, places
+from arena.policies.models.runtimes import runtime_for
+from arena.policies.reading import files_read, is_own_data
+from arena.runner.jobs import LOADING, ConfinedModel, Contestant, PinnedAgent, UnplayableError
+from arena.scenarios import Scenario
+from arena.scenarios.wave import Wave
+
+Files = Mapping[Path, bytes]  # by their absolute paths on the league's machine
+
+
+class UnfitError(ArenaError):
+    """A node lacks something that a seat's agent needs, which is no fault of the agent's."""
+
+    def __init__(self, seat: int, cause: str) -> None:
+        super().__init__(seat, cause)
+        self.seat, self.cause = seat, cause
+
+
+class Manifest(NamedTuple):
+    agent: Contestant  # with its paths relative to `folder`
+    folder: Path  # the league's working directory
+    import_roots: tuple[Path, ...] = ()
+
+
+@dataclass(frozen=True)
+class PackJob:
+    """It plays a tick, to see what the agent opens. `terms` are of any match."""
+
+    agent: Contestant
+    terms: Terms
+
+    def run(self, watch: Watch) -> tuple[Manifest, Files]:
+        if isinstance(self.agent, ConfinedModel):  # a stranger's, which this process must not load
+            file = self.agent.present_file()
+            return Manifest(replace(self.agent, file=Path(os.path.relpath(file))), Path.cwd()), {
+                file: file.read_bytes()
+            }
+        assert isinstance(self.agent, PinnedAgent)
+        reference, folder = self.agent.reference, Path.cwd()
+        with files_read() as read:
+            loaded = self.agent.checked(self.terms.scenario, 0, watch)
+            self._try_out(loaded.agent, watch)
+        packed = PinnedAgent(reference.relative(), self.agent.version, hashed=False)  # its copy cannot change
+        if model := reference.model_file:
+            return Manifest(packed, folder), {model: runtime_for(model).read(model)}  # with weights from beside it
+        if not loaded.files:
+            return Manifest(packed, folder), {}
+        modules = _own_modules()
+        nearby = [reference.folder.resolve(), *(file.parent for file in loaded.files)]
+        paths = {*loaded.files, *_sources(modules.values()), *(each for each in read if is_own_data(each, *nearby))}
+        return Manifest(packed, folder, _import_roots(modules)), {path: path.read_bytes() for path in paths}
+
+    def _try_out(self, agent: Agent, watch: Watch) -> None:
+        observation = Wave(self.terms.scenario, 0, np.zeros(2, np.uint64)).observe(0)
+        watch(LOADING, 0)
+        Player(agent, self.terms.info(0), report=lambda traceback: None).act(observation)
+        watch(LOADING, NOBODY)
+
+
+@dataclass(frozen=True)
+class LandedAgent:
+    """On a node, with its files under `root`."""
+
+    manifest: Manifest
+    root: Path
+
+    @property
+    def version(self) -> str:
+        return self.manifest.agent.version
+
+    @property
+    def needs_own_process(self) -> bool:
+        return self.manifest.agent.needs_own_process
+
+    def load(self, scenario: Scenario, seat: int, watch: Watch) -> Agent:
+        os.chdir(self._place(self.manifest.folder))
+        roots = (str(self._place(each)) for each in self.manifest.import_roots)
+        sys.path[:0] = [each for each in roots if each not in sys.path]
+        try:
+            return self.manifest.agent.load(scenario, seat, watch)
+        except UnplayableError:
+            raise
+        except ArenaError as error:
+            raise UnfitError(seat, str(error)) from None
+
+    def unpack(self, files: Files) -> None:
+        """Several processes may do so at once."""
+        folders = [self.manifest.folder]
+        if isinstance(agent := self.manifest.agent, PinnedAgent):
+            folders.append(self.manifest.folder / agent.reference.folder)
+        for folder in (*folders, *(path.parent for path in files)):
+            self._place(folder).mkdir(parents=True, exist_ok=True)
+        for path, content in files.items():
+            with tempfile.NamedTemporaryFile(dir=self.root) as draft, suppress(FileExistsError):
+                draft.write(content)
+                draft.flush()
+                self._place(path).hardlink_to(draft.name)
+
+    def _place(self, path: Path) -> Path:
+        return self.root.joinpath("files", *Path(os.path.normpath(path)).parts[1:])
+
+
+def _own_modules() -> dict[str, ModuleType]:
+    """Those that are the user's, yet are imported as libraries are: from PYTHONPATH, say, or installed -e."""
+    modules = {name: each for name, each in sys.modules.copy().items() if isinstance(each, ModuleType)}
+    tops = {name for name, each in modules.items() if "." not in name and not all(map(in_library, _places(each)))}
+    return {name: each for name, each in modules.items() if name.partition(".")[0] in tops - {"arena", "__main__"}}
+
+
+def _sources(modules: Iterable[ModuleType]) -> list[Path]:
+    return [Path(file) for each in modules if (file := vars(each).get("__file__")) and Path(file).is_file()]
+
+
+def _import_roots(modules: Mapping[str, ModuleType]) -> tuple[Path, ...]:
+    imported = (Path(place).parent for name, each in modules.items() if "." not in name for place in _places(each))
+    return tuple(dict.fromkeys([*(Path(each).absolute() for each in sys.path if not in_library(each)), *imported]))
+
+
+def _places(module: ModuleType) -> list[str]:
+    return places(vars(module).get("__spec__"))

@@ -1,0 +1,74 @@
+"""What one run of a league keeps on a node: its agents' files, and the replays that are being written."""
+
+import hashlib
+import secrets
+import shutil
+import socket
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import ray
+
+from arena.errors import ArenaError
+from arena.match.result import MatchResult
+from arena.match.terms import Terms
+from arena.outcome import Forfeit
+from arena.runner.cluster.cargo import LandedAgent, Manifest, UnfitError
+
+_LACKS = ("FileNotFoundError", "ImportError", "ModuleNotFoundError")
+
+
+@cache
+def _code_digest() -> str:
+    sources = sorted(Path(__file__).parents[2].rglob("*.py"))
+    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
+
+
+class Shipment(NamedTuple):
+    manifest: Manifest
+    files: Any  # an ObjectRef of them, which each node fetches once
+
+
+@dataclass(frozen=True)
+class Depot:
+    """Made on the league's machine, and used on the nodes."""
+
+    hang_seconds: float
+    name: str = field(default_factory=lambda: f"arena-{secrets.token_hex(8)}")
+    code: str = field(default_factory=_code_digest)
+
+    def open(self) -> None:
+        """Raises ArenaError on a node that might play by other rules."""
+        if self.code != _code_digest():
+            raise ArenaError(
+                f"The Ray node {socket.gethostname()} has another version of Drone Arena. Install the same on all."
+            )
+        self._folder.mkdir(mode=0o700, exist_ok=True)
+
+    def land(self, shipment: Shipment) -> LandedAgent:
+        agent, receipt = LandedAgent(shipment.manifest, self._folder), self._folder / shipment.files.hex()
+        if not receipt.exists():
+            agent.unpack(ray.get(shipment.files))
+            receipt.touch()
+        return agent
+
+    def recorded_here(self, terms: Terms) -> Terms:
+        return replace(terms, replay=terms.replay and self._folder / secrets.token_hex(8))
+
+    def clear(self) -> None:
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    @property
+    def _folder(self) -> Path:
+        return Path(ray.get_runtime_context().get_temp_dir(), self.name)
+
+
+def unless_unfit(result: MatchResult, shipped: Collection[int]) -> MatchResult:
+    """Raises UnfitError if one of these seats crashed for want of a file or a module."""
+    for seat in shipped:
+        if (fault := result.faults[seat]) and fault.reason == Forfeit.CRASH and fault.detail.startswith(_LACKS):
+            raise UnfitError(seat, fault.detail)
+    return result

@@ -1,0 +1,47 @@
+"""What runs on a node as a Ray task. The agents play in a child process, as they would at home."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterator, Sequence
+
+from arena.errors import ArenaError
+from arena.match.result import MatchResult
+from arena.match.terms import Terms
+from arena.runner.cluster import relay
+from arena.runner.cluster.depot import Depot, Shipment, unless_unfit
+from arena.runner.host import play_in_worker
+from arena.runner.worker import Pool
+
+_runner = asyncio.Runner()
+_pools: dict[Depot, Pool] = {}  # the latest run's, whose child outlasts a task and so starts only once
+
+
+def play(depot: Depot, terms: Terms, shipments: Sequence[Shipment]) -> Iterator[relay.Report]:
+    try:
+        depot.open()
+    except ArenaError as error:
+        yield error
+        return
+    agents, terms = [depot.land(each) for each in shipments], depot.recorded_here(terms)
+
+    async def match() -> MatchResult:
+        return unless_unfit(await play_in_worker(await _pool_for(depot), terms, agents), range(len(agents)))
+
+    reports = relay.send(_runner.get_loop().create_task(match()), terms.replay)
+    while (report := _runner.run(_next(reports))) is not None:
+        yield report
+
+
+def clear(depot: Depot) -> None:
+    depot.clear()
+
+
+async def _pool_for(depot: Depot) -> Pool:
+    if depot not in _pools:
+        while _pools:
+            await _pools.popitem()[1].__aexit__()
+        _pools[depot] = await Pool(depot.hang_seconds).__aenter__()
+    return _pools[depot]
+
+
+async def _next(reports: AsyncIterator[relay.Report]) -> relay.Report | None:
+    return await anext(reports, None)
