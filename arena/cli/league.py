@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -99,7 +99,7 @@ def _host(file: Path, folder: Path, site: str | None, keeps_site: Callable[[bool
     show_log(timed=True)
     drain = _drain_on_sigterm()
     with Sidecar(folder, site) as sidecar:
-        with resumable(folder) as progress:
+        with redirect_stdout(sys.stderr), resumable(folder) as progress:  # what Ray prints is not a result
             log.info("The site is at %s", sidecar.url)
             table = run_league(file, folder, progress=progress, drain=drain, **options)
         show(render(table))

@@ -36,6 +36,7 @@ async def joined(address: str) -> AsyncIterator[None]:
     if "ray" in sys.modules and sys.modules["ray"].is_initialized():
         yield
         return
+    os.environ.setdefault("RAY_DISABLE_FAILURE_SIGNAL_HANDLER", "1")  # which would take SIGTERM for a crash
     joining = asyncio.ensure_future(asyncio.to_thread(_start_local if address == "local" else lambda: _join(address)))
     try:
         await asyncio.shield(joining)

@@ -65,8 +65,9 @@ def policy(obs):
     return f"{tmp_path / 'once.py'}:policy"
 
 
-def test_a_worker_killed_from_outside_costs_a_replayed_match_and_no_forfeit(tmp_path):
-    result = play(once(tmp_path, "os.kill(os.getpid(), signal.SIGKILL)"), hang_seconds=30)
+@pytest.mark.parametrize("host", ["worker", "remote"])
+def test_a_worker_killed_from_outside_costs_a_replayed_match_and_no_forfeit(tmp_path, host):
+    result = play(once(tmp_path, "os.kill(os.getpid(), signal.SIGKILL)"), **HOSTS[host])
     assert (tmp_path / "mark").exists()
     assert result.digest == play(f"{AGENTS}:hover").digest
 

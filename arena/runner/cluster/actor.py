@@ -68,7 +68,7 @@ class MatchHost:
     ) -> AsyncIterator[tuple[str, ...] | relay.Report]:
         """Yields the tickets, and then the match's reports. The seats hear nothing of its result until `dismiss`."""
         server, terms, verdict = self._server, self._depot.recorded_here(terms), self._verdict(number)
-        agents = {seat: await asyncio.to_thread(self._depot.land, each) for seat, each in shipments.items()}
+        agents = {seat: await self._depot.land(each) for seat, each in shipments.items()}
         async with (
             server.table(terms, controls) as table,
             seat_workers(self._pool, table, server.local_address, terms.scenario, agents, excused),

@@ -1,5 +1,6 @@
 """What one run of a league keeps on a node: its agents' files, and the replays that are being written."""
 
+import asyncio
 import hashlib
 import secrets
 import shutil
@@ -48,10 +49,10 @@ class Depot:
             )
         self._folder.mkdir(mode=0o700, exist_ok=True)
 
-    def land(self, shipment: Shipment) -> LandedAgent:
+    async def land(self, shipment: Shipment) -> LandedAgent:
         agent, receipt = LandedAgent(shipment.manifest, self._folder), self._folder / shipment.files.hex()
         if not receipt.exists():
-            agent.unpack(ray.get(shipment.files))
+            await asyncio.to_thread(agent.unpack, await shipment.files)
             receipt.touch()
         return agent
 

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import AsyncIterator, Iterator, Sequence
 
-from arena.errors import ArenaError
 from arena.match.result import MatchResult
 from arena.match.terms import Terms
 from arena.runner.cluster import relay
@@ -16,14 +15,11 @@ _pools: dict[Depot, Pool] = {}  # the latest run's, whose child outlasts a task 
 
 
 def play(depot: Depot, terms: Terms, shipments: Sequence[Shipment]) -> Iterator[relay.Report]:
-    try:
-        depot.open()
-    except ArenaError as error:
-        yield error
-        return
-    agents, terms = [depot.land(each) for each in shipments], depot.recorded_here(terms)
+    terms = depot.recorded_here(terms)
 
     async def match() -> MatchResult:
+        depot.open()
+        agents = [await depot.land(each) for each in shipments]
         return unless_unfit(await play_in_worker(await _pool_for(depot), terms, agents), range(len(agents)))
 
     reports = relay.send(_runner.get_loop().create_task(match()), terms.replay)
