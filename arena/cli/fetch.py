@@ -167,7 +167,7 @@ def _show_table(title: str, columns: Mapping[str, Sequence[str]], numbers: Seque
     from rich.table import Column
     from rich.text import Text
 
-    from arena.report.terminal import number_column, plain_table
+    from arena.report.style import number_column, plain_table
 
     table = plain_table(title, *(number_column(each) if each in numbers else Column(each) for each in columns))
     for cells in zip(*columns.values(), strict=True):

@@ -59,7 +59,7 @@ def match(
 def _show_result(result: "MatchResult", seed: int) -> None:
     from rich.table import Column
 
-    from arena.report.terminal import number_column, plain_table
+    from arena.report.style import number_column, plain_table
 
     title = f"{result.games} games, {result.draws} drawn, seed {seed}"
     table = plain_table(title, Column(), *(number_column(entrant.name) for entrant in result.entrants))

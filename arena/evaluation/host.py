@@ -11,9 +11,9 @@ from typing import NamedTuple, Self, TypeVar
 
 from arena.errors import ArenaError
 from arena.evaluation.contenders import Contender, version_of
-from arena.match.local import Watch
 from arena.match.result import MatchResult
 from arena.match.terms import Terms
+from arena.match.watch import Watch
 from arena.outcome import Entrant
 from arena.player import Agent
 from arena.policies import AgentReference

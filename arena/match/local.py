@@ -1,25 +1,16 @@
 """A match between two agents in this process."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
 
 from arena.errors import ArenaError
 from arena.match.referee import Referee, warm_up
 from arena.match.result import MatchResult
 from arena.match.terms import Terms
+from arena.match.watch import Breakdown, Watch
 from arena.outcome import NOBODY, Fault
 from arena.player import Agent, Player, Reply, preserved_randomness
 from arena.spec import Observation
-
-Watch = Callable[[int, int], None]  # told the number of each call into an agent's code, and the seat or NOBODY
-
-
-class Breakdown(NamedTuple):
-    """A seat's hang or fatal crash at one of its calls: 0 for building the policy, then one for each tick."""
-
-    call: int
-    fault: Fault
 
 
 def play_local(

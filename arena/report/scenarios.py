@@ -9,7 +9,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from arena.errors import ArenaError
-from arena.report.terminal import plain_table
+from arena.report.style import plain_table
 from arena.scenarios import Scenario, find_scenario, scenario_names
 
 

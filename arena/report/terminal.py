@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from rich import box
 from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.table import Column, Table
 from rich.text import Text
 
 from arena.report.standings import Standings
+from arena.report.style import number_column, plain_table
 from arena.report.view import Listing, Measure, View, counted, figure, shortened
 from arena.report.views import standings_view
 
@@ -22,14 +22,6 @@ _GAP = 2  # characters between columns
 
 def render(standings: Standings) -> "Screen":
     return Screen(standings_view(standings))
-
-
-def plain_table(title: str, *columns: Column) -> Table:
-    return Table(*columns, title=Text(title, "bold"), title_justify="left", box=box.SIMPLE_HEAD, padding=(0, 0, 0, 1))
-
-
-def number_column(header: str) -> Column:
-    return Column(Text(header), justify="right", overflow="fold")
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from arena.errors import ArenaError
 from arena.match.clock import TimeControl
-from arena.match.local import Breakdown
 from arena.match.result import MatchResult
 from arena.match.terms import Terms
+from arena.match.watch import Breakdown
 from arena.outcome import NOBODY, Fault, Forfeit
 from arena.policies import AgentReference
 from arena.replay.draft import draft_of

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from arena.errors import ArenaError
-from arena.match.local import Breakdown, Watch, play_local
 from arena.match.result import MatchResult
 from arena.match.terms import Terms
+from arena.match.watch import Breakdown, Watch
 from arena.outcome import NOBODY
 from arena.player import Agent
 from arena.policies import AgentReference, LoadedAgent
@@ -135,6 +135,8 @@ class MatchJob:
     breakdowns: Mapping[int, Breakdown] = field(default_factory=dict)
 
     def run(self, watch: Watch) -> MatchResult:
+        from arena.match.local import play_local  # the process that only makes a job has no need of Numba
+
         agents = [agent.load(self.terms.scenario, seat, watch) for seat, agent in enumerate(self.agents)]
         return play_local(self.terms, agents, self.breakdowns, watch)
 

@@ -8,8 +8,6 @@ from typing import Any
 
 from arena.errors import ArenaError
 from arena.match.clock import TimeControl
-from arena.match.local import play_local
-from arena.match.referee import warm_up
 from arena.match.result import MatchResult
 from arena.match.terms import MAX_GAMES, Terms, secret_key, seeded_key
 from arena.outcome import Entrant
@@ -62,6 +60,8 @@ def play_match(
         if not (isinstance(a, str) and isinstance(b, str)):
             raise ArenaError("An agent that plays in another process must be given by name, such as 'file.py:policy'.")
         return run_to_end(in_workers([AgentReference(each, device=device) for each in (a, b)]))
+    from arena.match.local import play_local  # only now, since a worker's parent has no need of Numba
+
     loaded = [load_agent(each, sport, device) for each in (a, b)]
     return play_local(terms([each.version for each in loaded]), [each.agent for each in loaded])
 
@@ -74,7 +74,8 @@ def match_games(setup: Setup, games: int | None) -> int:
 
 
 async def _play_over_grpc(pool: Pool, terms: Terms, agents: tuple[PinnedAgent, PinnedAgent]) -> MatchResult:
-    from arena.server import Server  # gRPC is slow to import
+    from arena.match.referee import warm_up  # Numba and gRPC are slow to import
+    from arena.server import Server
 
     warm_up(terms.scenario)
     excused = {0, 1}

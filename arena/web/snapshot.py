@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from arena.league.log import Enrolment, by_age
 from arena.league.standings import read_log, standings
 from arena.league.store import Identity, Store
-from arena.match.local import Watch
+from arena.match.watch import Watch
 from arena.outcome import Entrant
 from arena.report.standings import Row, Standings
 from arena.report.views import standings_view

@@ -10,8 +10,9 @@ from typing import NamedTuple
 from arena.defaults import HANG_SECONDS
 from arena.errors import ArenaError
 from arena.match.clock import TimeControl
-from arena.match.local import Watch, play_local
+from arena.match.local import play_local
 from arena.match.terms import Terms
+from arena.match.watch import Watch
 from arena.outcome import NOBODY
 from arena.player import Agent, preserved_randomness
 from arena.policies import AgentReference

@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.errors import ArenaError
-from arena.match.local import Watch
 from arena.match.terms import Terms
+from arena.match.watch import Watch
 from arena.outcome import NOBODY
 from arena.player import Agent, Player
 from arena.policies.folder import in_library, places
