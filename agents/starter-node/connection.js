@@ -53,8 +53,8 @@ export class Connection {
   }
 
   /** A second connection, with the same token and trust. */
-  to(address) {
-    return Connection.open(address, this.#options);
+  to(address, giveUp) {
+    return Connection.open(address, { ...this.#options, giveUp });
   }
 
   join() {
@@ -101,24 +101,24 @@ function loadServices() {
   return grpc.loadPackageDefinition(definition).arena.v1;
 }
 
-async function security(address, { pin, plaintext }) {
+async function security(address, { pin, plaintext, giveUp }) {
   const [, bracketed, name, port] = /^(?:\[(.+)\]|([^:/]+)):(\d+)$/.exec(address) ?? [];
   if (!(port > 0 && port < 65536)) throw new ArenaError(`An address is HOST:PORT, not "${address}".`);
   const host = bracketed ?? name;
-  if (pin) return pinned(host, Number(port), pin);
+  if (pin) return pinned(host, Number(port), pin, giveUp);
   const loopback = host === "localhost" || host === "::1" || (isIP(host) === 4 && host.startsWith("127."));
   return { credentials: plaintext || loopback ? grpc.credentials.createInsecure() : grpc.credentials.createSsl() };
 }
 
 // Node never calls checkServerIdentity for a certificate that no authority vouches for, so turning off
 // rejectUnauthorized would accept anyone. Instead, fetch the certificate, check it, and make it the only authority.
-async function pinned(host, port, pin) {
+async function pinned(host, port, pin, giveUp) {
   const mismatch = ({ raw }) => {
     const found = `sha256:${createHash("sha256").update(raw).digest("hex")}`;
     return found === pin ? undefined : new ArenaError(`The server's certificate is ${found}, not the one pinned.`);
   };
   const servername = isIP(host) ? "arena" : host; // TLS does not allow an IP address here
-  const certificate = await fetchCertificate({ host, port, servername });
+  const certificate = await fetchCertificate({ host, port, servername }, giveUp);
   if (mismatch(certificate)) throw mismatch(certificate);
   const authority = Buffer.from(certificate.toString());
   const checkServerIdentity = (_name, presented) => mismatch(presented);
@@ -128,13 +128,14 @@ async function pinned(host, port, pin) {
   };
 }
 
-async function fetchCertificate(server) {
+async function fetchCertificate(server, giveUp = () => false) {
   for (let attempt = 0; ; attempt++) {
     const socket = tls.connect({ ...server, ALPNProtocols: ["h2"], rejectUnauthorized: false });
     try {
       await once(socket, "secureConnect", { signal: AbortSignal.timeout(10_000) });
       return new X509Certificate(socket.getPeerCertificate().raw);
     } catch (error) {
+      if (giveUp()) throw new ArenaError(`No TLS connection to ${server.host} (${error.code}).`);
       if (attempt === 0) console.error(`No TLS connection to the server (${error.code}). Trying again.`);
     } finally {
       socket.destroy();

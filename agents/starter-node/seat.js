@@ -3,6 +3,8 @@
 import { ArenaError, persist } from "./connection.js";
 import { MalformedAction, decodeGames, encodeActions } from "./tensors.js";
 
+const HOST_PATIENCE_MILLISECONDS = 120_000; // of silence. A lost host never says that the match is void.
+
 export class Seat {
   #assignment;
   #createPolicy;
@@ -12,6 +14,7 @@ export class Seat {
   #readiness;
   #answer;
   #answeredSequence = 0;
+  #heardAt = Date.now();
 
   constructor(assignment, createPolicy) {
     this.#assignment = assignment;
@@ -19,10 +22,12 @@ export class Seat {
   }
 
   /** Plays to the end and returns the Result. After a broken connection it resumes, unless `giveUp()` is true. */
-  async play(connection, giveUp) {
-    const elsewhere = this.#assignment.address ? await connection.to(this.#assignment.address) : undefined;
+  async play(connection, giveUp = () => false) {
+    const { address } = this.#assignment;
+    const isHopeless = () => giveUp() || (address && Date.now() - this.#heardAt > HOST_PATIENCE_MILLISECONDS);
+    const elsewhere = address ? await connection.to(address, isHopeless) : undefined;
     try {
-      return await persist(() => this.#converse((elsewhere ?? connection).play()), giveUp);
+      return await persist(() => this.#converse((elsewhere ?? connection).play()), isHopeless);
     } finally {
       elsewhere?.close();
     }
@@ -32,6 +37,7 @@ export class Seat {
     try {
       stream.write({ claim: { ticket: this.#assignment.ticket } });
       for await (const { briefing, tick, result } of stream) {
+        this.#heardAt = Date.now();
         if (result) return result;
         if (briefing) stream.write((this.#readiness ??= await this.#prepare(briefing).catch(resignation)));
         if (tick) {

@@ -1,8 +1,11 @@
 """Is a new agent better than the old one? Play until a test that may be watched all along says so."""
 
+import asyncio
 import secrets
-from collections.abc import Callable, Mapping
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -15,6 +18,7 @@ from arena.errors import ArenaError
 from arena.evaluation.budget import check_games, even
 from arena.evaluation.contenders import Listed, Loader, gather
 from arena.evaluation.host import Host
+from arena.match.result import MatchResult
 from arena.match.terms import MAX_GAMES, Terms, seeded_key
 from arena.rating import sequential
 from arena.runner.loop import run_to_end
@@ -76,22 +80,37 @@ def gate(
     key = secrets.randbelow(10**9) if seed is None else seed
 
     async def play() -> Verdict:
-        winners = np.empty(0, np.uint8)
+        winners, in_play = np.empty(0, np.uint8), deque[asyncio.Task[MatchResult]]()
         async with Host(contenders, Workforce(workers, ray, hang_seconds)) as host:
             first, second = await host.enter(contenders, sport)
-            while True:
-                # Matches double, so that a clear case is quick and a close one is batched well.
-                size = min(max(len(winners), 2 * sport.match_games), _LONGEST_MATCH * sport.match_games)
-                size = min(size, limit - len(winners))
-                terms = Terms(sport, (first.entrant, second.entrant), size, seeded_key(key, len(winners)), strict=True)
-                result = await host.play(terms, (first.agent, second.agent))
-                winners = np.concatenate([winners, result.outcomes["winner"]])
-                verdict = _judge(winners, float(alpha), key)
-                progress(verdict)
-                if verdict.verdict != "undecided" or len(winners) == limit:
-                    return verdict
+            plan = (
+                Terms(sport, (first.entrant, second.entrant), size, seeded_key(key, played), strict=True)
+                for played, size in _matches(sport.match_games, limit)
+            )
+            try:
+                while True:
+                    at_once = host.workers if len(winners) else 1  # a clear case needs only the first
+                    for terms in islice(plan, at_once - len(in_play)):
+                        in_play.append(asyncio.create_task(host.play(terms, (first.agent, second.agent))))
+                    winners = np.concatenate([winners, (await in_play.popleft()).outcomes["winner"]])
+                    verdict = _judge(winners, float(alpha), key)
+                    progress(verdict)
+                    if verdict.verdict != "undecided" or len(winners) == limit:
+                        return verdict
+            finally:
+                for match in in_play:
+                    match.cancel()
+                await asyncio.gather(*in_play, return_exceptions=True)
 
     return run_to_end(play())
+
+
+def _matches(usual: int, limit: int) -> Iterator[tuple[int, int]]:
+    """The games before each, and its own. They double: a clear case is quick, and a close one is batched well."""
+    played = 0
+    while played < limit:
+        yield played, (size := min(max(played, 2 * usual), _LONGEST_MATCH * usual, limit - played))
+        played += size
 
 
 def _judge(winners: NDArray[np.uint8], alpha: float, seed: int) -> Verdict:

@@ -85,6 +85,8 @@ class Season:
             dispatcher = Dispatcher(
                 self._league, self._store, self._venue.workers, self._attendance, self._play, self._progress
             )
+            if dispatcher.is_reproducible and (most := self._league.lookahead) < self._venue.workers:
+                log.warning("With a seed it plays %d matches at once. Raise `lookahead` to use every worker.", most)
             self._dispatcher = self._office.dispatcher = dispatcher
             server = await self._serve(services, agents, parts)
             async with asyncio.TaskGroup() as tasks:
