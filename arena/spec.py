@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from math import prod
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -78,7 +78,7 @@ class MatchInfo:
     seed: int  # for the agent's own randomness, below 2**32; it says nothing about the games
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(eq=False, slots=True)  # not frozen, which would take four times as long to make
 class Observation:
     """One tick of every live game, a row each, in the seat's own frame.
 
@@ -90,6 +90,13 @@ class Observation:
     tick: NDArray[np.int32]  # [rows]: 0 in a new game
     state: NDArray[np.float32]  # [rows, spec.state_size]
     images: Mapping[str, NDArray[np.uint8]] = field(default_factory=dict)
+
+    @classmethod
+    def empty(cls, spec: Spec) -> Self:
+        """Of no games."""
+        images = {each.name: np.empty((0, *each.shape), np.uint8) for each in spec.images}
+        state = np.empty((0, spec.state_size), np.float32)
+        return cls(spec, np.empty(0, np.int32), np.empty(0, np.int32), state, images)
 
     def __len__(self) -> int:
         return len(self.games)
@@ -108,6 +115,12 @@ class Observation:
     @property
     def per_drone(self) -> NDArray[np.float32]:
         """[rows, drones, state_size + drones]: the state with that drone listed first, then its index, one-hot."""
-        drones = self.spec.drones
-        index = np.broadcast_to(np.eye(drones, dtype=np.float32), (len(self), drones, drones))
-        return np.concatenate([self.state[:, self.spec.drone_columns], index], axis=2)
+        drones, size = self.spec.drone_columns.shape
+        views = np.empty((len(self), drones, size + drones), np.float32)
+        views[..., :size], views[..., size:] = self.state.take(self.spec.drone_columns, axis=1), _one_hot(drones)
+        return views
+
+
+@cache
+def _one_hot(count: int) -> NDArray[np.float32]:
+    return np.eye(count, dtype=np.float32)

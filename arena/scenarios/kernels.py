@@ -1,6 +1,7 @@
 """What every sport's kernels need at their edges: reading actions, and writing observations, poses and events."""
 
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple, TypeAlias, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,19 @@ from arena.physics.vector import HALF, ONE, ZERO, Vec3, clip, f32
 
 FULL_SCALE = f32(ACTION_SCALE)
 _POSE_LIMIT = f32(32767)
+
+Packed: TypeAlias = NDArray[np.void]  # [1]
+
+
+def packed(settings: NamedTuple) -> Packed:
+    """For a kernel, where `[0]` has the same attributes. Numba would spend 0.2 µs a call on each field of the tuple."""
+    return np.array([settings], _record(type(settings)))
+
+
+@cache  # or Numba would compare equal dtypes, field by field, on every call
+def _record(kind: type[Any]) -> np.dtype[np.void]:
+    hints = get_type_hints(kind).items()
+    return np.dtype([(name, _record(hint) if issubclass(hint, tuple) else hint) for name, hint in hints], align=True)
 
 
 @inline

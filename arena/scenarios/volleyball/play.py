@@ -14,7 +14,7 @@ from arena.physics.lanes import LANES, Block, Rows, blocks_for, get3, live_lanes
 from arena.physics.quadrotor import SUBSTEP, SUBSTEPS, fly, place
 from arena.physics.random import jitter3
 from arena.physics.vector import ZERO, Vec3, vec3
-from arena.scenarios.kernels import Log, take_commands
+from arena.scenarios.kernels import Log, Packed, take_commands
 from arena.scenarios.volleyball.ball_rules import ball_may_be_judged, begin_possession, follow_ball
 from arena.scenarios.volleyball.drone_rules import crowded, first_flying_fault, out_of_bounds
 from arena.scenarios.volleyball.ruling import PLAY_ON, earliest, record
@@ -27,6 +27,7 @@ from arena.scenarios.volleyball.state import (
     clock,
     coast,
     get_ball,
+    read_setup,
     reframe_ball,
     set_ball,
 )
@@ -45,9 +46,10 @@ def start(
     seeds: NDArray[np.uint64],
     servers: NDArray[np.uint8],
     posts: NDArray[np.float32],  # [3, drones]
-    setup: Setup,
+    setups: Packed,
 ) -> None:
     """The rows must be zeroed. Draws go by who serves and not by seat, so either seat can get the same rally."""
+    setup = read_setup(setups)
     for index, row in enumerate(rows):
         rally, teams, lane = rallies[row // LANES], drones[row // LANES], row % LANES
         seed, server = seeds[index], int(servers[index])
@@ -65,9 +67,9 @@ def start(
 
 @kernel
 def step(
-    rallies: Block, drones: Block, actions: NDArray[np.int16], setup: Setup, events: Events, length: NDArray[np.intp]
+    rallies: Block, drones: Block, actions: NDArray[np.int16], setups: Packed, events: Events, length: NDArray[np.intp]
 ) -> None:
-    count = actions.shape[1]
+    count, setup = actions.shape[1], read_setup(setups)
     for block in range(blocks_for(count)):
         rally, teams, first, lanes = rallies[block], drones[block], block * LANES, live_lanes(count, block)
         for seat in range(2):

@@ -11,6 +11,7 @@ from arena.physics.lanes import Rows
 from arena.physics.quadrotor import SUBSTEPS, flight_conditions, is_moderate
 from arena.physics.vector import f32
 from arena.scenarios.games import Games, Images, States, within
+from arena.scenarios.kernels import packed
 from arena.scenarios.volleyball import play, views
 from arena.scenarios.volleyball.court import COURTS, MAX_TOUCHES
 from arena.scenarios.volleyball.scenario import Volleyball
@@ -23,13 +24,14 @@ class Rallies(Games):
         most_events = SUBSTEPS * (4 * scenario.team_size + 1) + 1
         super().__init__(scenario, state_dtype(scenario.team_size), capacity, most_events)
         court = COURTS[scenario.team_size]
-        self._setup = Setup(
+        setup = Setup(
             f32(court.half_length),
             f32(court.half_width),
             f32(court.toss_height),
             court.server,
             direct_rotors=scenario.control == "rotors",
         )
+        self._setup = packed(setup)
         self._posts = np.array(court.posts, f32).T.copy()
         self._rallies, self._drones = self._lanes.blocks["rally"], self._lanes.blocks["drones"]
 

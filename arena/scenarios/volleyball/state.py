@@ -8,6 +8,7 @@ from arena.physics.compiler import inline
 from arena.physics.lanes import Block, get3, set3
 from arena.physics.quadrotor import DRONE, GRAVITY, SUBSTEP, vehicle
 from arena.physics.vector import HALF, ONE, ZERO, Quat, Vec3, f32
+from arena.scenarios.kernels import Packed
 from arena.scenarios.volleyball.court import COURTS, MAX_TOUCHES
 
 _MASS = 1.52  # kg
@@ -65,6 +66,13 @@ class Setup(NamedTuple):
     toss_height: f32
     serving_drone: int
     direct_rotors: bool
+
+
+@inline
+def read_setup(setups: Packed) -> Setup:
+    """Read from memory, the settings would slow the loops over lanes, which might be writing there."""
+    setup = setups[0]
+    return Setup(setup.half_length, setup.half_width, setup.toss_height, setup.serving_drone, setup.direct_rotors)
 
 
 class Ball(NamedTuple):

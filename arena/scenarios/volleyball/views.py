@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from arena.physics.compiler import inline, kernel
 from arena.physics.lanes import LANES, Block, blocks_for, get3, get4, live_lanes
 from arena.physics.vector import ONE, ZERO, Vec3, canonical, f32, norm
-from arena.scenarios.kernels import put, put_pose
+from arena.scenarios.kernels import Packed, put, put_pose
 from arena.scenarios.volleyball.scenario import (
     BALL_REWARD,
     FAULT_PENALTY,
@@ -16,10 +16,10 @@ from arena.scenarios.volleyball.scenario import (
     TOUCH_REWARD,
 )
 from arena.scenarios.volleyball.state import (
-    Setup,
     clock,
     get_ball,
     may_touch,
+    read_setup,
     reframe,
     reframe_attitude,
     reframe_ball,
@@ -30,8 +30,8 @@ _POSE_SCALE = f32(1 / POSE_STEP)
 
 
 @kernel
-def observe(rallies: Block, drones: Block, seat: int, setup: Setup, out: NDArray[np.float32]) -> None:
-    n = drones.shape[2]
+def observe(rallies: Block, drones: Block, seat: int, setups: Packed, out: NDArray[np.float32]) -> None:
+    n, setup = drones.shape[2], read_setup(setups)
     for block in range(blocks_for(len(out))):
         rally, rows = rallies[block], out[block * LANES : block * LANES + live_lanes(len(out), block)]
         for across in range(2):  # the seat's own team, then the one across the net
@@ -76,7 +76,8 @@ def pose(rallies: Block, drones: Block, out: NDArray[np.int16]) -> None:
 
 
 @kernel
-def reward(rallies: Block, drones: Block, posts: NDArray[np.float32], setup: Setup, out: NDArray[np.float32]) -> None:
+def reward(rallies: Block, drones: Block, posts: NDArray[np.float32], setups: Packed, out: NDArray[np.float32]) -> None:
+    setup = read_setup(setups)
     for row in range(len(out)):
         rally, lane = rallies[row // LANES], row % LANES
         for seat in range(2):

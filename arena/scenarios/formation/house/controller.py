@@ -11,6 +11,7 @@ from arena.scenarios.formation.house.fields import attraction, repulsion
 from arena.scenarios.formation.house.lookahead import TRIALS, Workspace, best_command
 from arena.scenarios.formation.house.situation import Briefing, Columns, command_for, full_speed, mean2, read2
 from arena.scenarios.formation.motion import accelerated
+from arena.scenarios.kernels import Packed, packed
 from arena.spec import MatchInfo, Observation
 
 
@@ -30,23 +31,22 @@ class HouseTeam:
     def __init__(self, info: MatchInfo) -> None:
         columns = Columns(*(info.spec.columns[name].start for name in Columns._fields))
         obstacles = info.settings["obstacles"]
-        self._briefing = Briefing(columns, info.spec.drones, obstacles, f32(info.settings["damping"]))
+        self._briefing = packed(Briefing(columns, info.spec.drones, obstacles, f32(info.settings["damping"])))
+        self._style, self._drones = packed(self.style), info.spec.drones
         self._work = Workspace(np.zeros(1, TRIALS), np.zeros(4 * obstacles, f32))
-        self._act(np.empty((0, info.spec.state_size), f32))  # compiles, off the clock
+        HouseTeam.__call__(self, Observation.empty(info.spec))  # compiles, off the clock
 
     def __call__(self, obs: Observation) -> NDArray[np.float32]:
-        return self._act(obs.state)
-
-    def _act(self, state: NDArray[np.float32]) -> NDArray[np.float32]:
-        actions = np.zeros((len(state), self._briefing.drones, 2), f32)
-        _play(state, self._briefing, self.style, self._work, actions)
+        actions = np.zeros((len(obs.state), self._drones, 2), f32)
+        _play(obs.state, self._briefing, self._style, self._work, actions)
         return actions
 
 
 @kernel
 def _play(
-    state: NDArray[np.float32], briefing: Briefing, style: Style, work: Workspace, actions: NDArray[np.float32]
+    state: NDArray[np.float32], briefings: Packed, styles: Packed, work: Workspace, actions: NDArray[np.float32]
 ) -> None:
+    briefing, style = briefings[0], styles[0]
     columns, guides = briefing.columns, 1 if style.led else briefing.drones
     for game in range(len(state)):
         row = state[game]

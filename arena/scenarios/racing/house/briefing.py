@@ -5,6 +5,7 @@ from typing import NamedTuple
 from arena.physics.compiler import kernel, subroutine
 from arena.physics.lanes import Block, Rows
 from arena.physics.vector import ONE, ZERO, Vec3, clip, dot, f32, greater, norm
+from arena.scenarios.kernels import Packed
 from arena.scenarios.racing.house.course import count_gates, note_gate, pose_of, to_gate
 from arena.scenarios.racing.house.flat import NOTHING, Values, read3, write
 from arena.scenarios.racing.house.mind import AHEAD, BEHIND
@@ -36,7 +37,8 @@ class Columns(NamedTuple):
 
 
 @kernel
-def brief(state: Values, slots: Rows, minds: Block, columns: Columns, ahead: int, scatter: f32, seed: int) -> None:
+def brief(state: Values, slots: Rows, minds: Block, layout: Packed, ahead: int, scatter: f32, seed: int) -> None:
+    columns = layout[0]
     for index in range(len(state)):
         row, mind, drone = state[index], minds[slots[index]], read_drone(state[index])
         if not drone.racing:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from arena.physics.compiler import kernel
 from arena.physics.lanes import Block, Rows
 from arena.physics.vector import ONE, ZERO, Vec3, dot4, f32, greater, norm
-from arena.scenarios.kernels import put
+from arena.scenarios.kernels import Packed, packed, put
 from arena.scenarios.racing.house.briefing import Columns, brief
 from arena.scenarios.racing.house.course import pose_of
 from arena.scenarios.racing.house.curve import Motion
@@ -42,16 +42,12 @@ class HousePilot:
     def __init__(self, info: MatchInfo) -> None:
         spec, settings = info.spec, info.settings
         starts = {name: columns.start for name, columns in spec.columns.items()}
-        self._rules = _rules(self.style, settings)
+        self._rules = packed(_rules(self.style, settings))
         self._eyes = Eyes(starts.get("frame_age", 0), f32(settings["gate_opening"] / 2), self.style.scatter, info.seed)
-        self._columns = Columns(*(starts.get(name, 0) for name in Columns._fields))
+        self._columns = packed(Columns(*(starts.get(name, 0) for name in Columns._fields)))
         self._gates_ahead = spec.shapes.get("gate_known", (0,))[0]
         self._memory, self._desk, self._outline = Memory(), np.zeros(1, DESK), np.zeros(1, OUTLINE)
-
-        no_ids, no_images = np.empty(0, np.int32), {each.name: np.empty((0, *each.shape), "u1") for each in spec.images}
-        self(
-            Observation(spec, no_ids, no_ids, np.empty((0, spec.state_size), f32), no_images)
-        )  # compiles, off the clock
+        self(Observation.empty(spec))  # compiles, off the clock
 
     def __call__(self, obs: Observation) -> NDArray[np.float32]:
         slots, actions = self._memory.recall(obs.games, obs.tick), np.zeros((len(obs), 1, 4), f32)
@@ -79,7 +75,8 @@ def _rules(style: Style, settings: Mapping[str, Any]) -> Rules:
 
 
 @kernel
-def _fly(state: Values, slots: Rows, minds: Block, rules: Rules, desks: Block, actions: Values) -> None:
+def _fly(state: Values, slots: Rows, minds: Block, packed_rules: Packed, desks: Block, actions: Values) -> None:
+    rules = packed_rules[0]
     for index in range(len(state)):
         mind, drone = minds[slots[index]], read_drone(state[index])
         if not drone.racing:

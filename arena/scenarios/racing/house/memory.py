@@ -23,7 +23,7 @@ class Memory:
             if newcomers := set(ids).difference(self._slot_of):
                 self._admit(list(newcomers), ids)
             self._shown, self._slots = games.tobytes(), np.fromiter(map(self._slot_of.get, ids), np.intp, len(ids))
-        if not ticks.all():
+        if np.count_nonzero(ticks) < len(ticks):
             self._refresh(self._slots[ticks == 0], games[ticks == 0])
         return self._slots
 
