@@ -23,11 +23,18 @@ Reply: TypeAlias = NDArray[np.float32] | Fault
 
 def build(agent: Agent, info: MatchInfo) -> Policy:
     """A class, or a partial of one, is given the match's description unless it takes no arguments."""
-    if not isinstance(agent.func if isinstance(agent, partial) else agent, type):
+    core = agent
+    while isinstance(core, partial):
+        core = core.func
+    if not isinstance(core, type):
         return agent
     make: Callable[..., Policy] = agent
     positional = [each for each in inspect.signature(make).parameters.values() if each.kind < each.KEYWORD_ONLY]
     return make(info) if positional else make()
+
+
+class SelfSeeded(partial[Any]):
+    """Marks an agent that leaves the global generators alone. Seeding them costs more than a few games' physics."""
 
 
 class Luck:
@@ -51,8 +58,9 @@ class Player:
 
     def __init__(self, agent: Agent, info: MatchInfo, report: Callable[[str], None] = _to_standard_error) -> None:
         self.info, self._report = info, report
-        self._luck = Luck(info.seed)
-        if torch := sys.modules.get("torch"):
+        self._action_shape = info.spec.action_shape
+        self._luck = None if isinstance(agent, SelfSeeded) else Luck(info.seed)
+        if self._luck and (torch := sys.modules.get("torch")):
             torch.manual_seed(info.seed)  # accelerators too
         self._policy: Policy | Fault = self._call(partial(build, agent), info)
 
@@ -64,12 +72,13 @@ class Player:
         if isinstance(answer, Fault):
             return answer
         try:
-            return as_actions(answer, (len(observation), *self.info.spec.action_shape))
+            return as_actions(answer, (len(observation.games), *self._action_shape))
         except Exception as error:
             return Fault(Forfeit.MALFORMED_ACTION, str(error))
 
     def _call(self, function: Callable[[Any], Any], argument: object) -> Any:
-        self._luck.take_over()
+        if self._luck:
+            self._luck.take_over()
         try:
             return function(argument)
         except KeyboardInterrupt:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from arena.envs.rows import take
 from arena.errors import ArenaError
 from arena.physics.lanes import Rows
-from arena.player import Agent, Luck, Policy, as_actions, build, preserved_randomness
+from arena.player import Agent, Luck, Policy, SelfSeeded, as_actions, build, preserved_randomness
 from arena.policies import AgentReference
 from arena.policies.checkpoint import as_agent
 from arena.policies.models.runtimes import SUFFIXES
@@ -49,15 +49,14 @@ class Guest:
             raise ArenaError(f"An agent is a path, a name, a function or a class, not {agent!r:.80}.")
         self._scenario = scenario
         self._unplayed_source: tuple[AgentReference, str] | None = None  # Python code's name and version
-        # House agents draw on no global generator, and setting those aside costs more than a small batch's step.
-        self._is_house = isinstance(agent, str) and agent.startswith("house:")
         self._policy: Policy | None = None
         if isinstance(agent, str):
             reference = AgentReference(agent)
             agent, version, _ = reference.load(scenario)
-            if not self._is_house and not reference.text.endswith(SUFFIXES):
+            if not isinstance(agent, SelfSeeded) and not reference.text.endswith(SUFFIXES):
                 self._unplayed_source = reference, version
         self._agent = as_agent(agent, scenario.spec)
+        self._is_self_seeded = isinstance(agent, SelfSeeded)
 
     def __getstate__(self) -> dict[str, Any]:
         """Named code cannot be pickled, but until it has played it is just what loading it again gives."""
@@ -75,7 +74,7 @@ class Guest:
         self._policy = None
 
     def act(self, obs: Observation, info: MatchInfo) -> Any:
-        if self._is_house:
+        if self._is_self_seeded:
             return self._act(obs, info)
         with preserved_randomness():
             return self._act(obs, info)
@@ -89,7 +88,7 @@ class Guest:
         return self._policy(obs)
 
     def _seed_call(self) -> None:
-        if not self._is_house:
+        if not self._is_self_seeded:
             self._luck.take_over()
 
 
