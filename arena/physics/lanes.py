@@ -18,6 +18,7 @@ from arena.physics.vector import ZERO, Vec3, Vec4, f32
 
 LANES = 64
 _VECTOR_WIDTH = 8
+_GAP = -1
 
 Block: TypeAlias = Any  # inside a kernel, one record of a `laned` dtype
 Rows: TypeAlias = NDArray[np.intp]
@@ -56,11 +57,16 @@ class Lanes:
     def clear(self, rows: Rows) -> None:
         _scatter(self._words, rows, np.zeros((len(rows), self._words.shape[1]), np.uint32))
 
+    def drop(self, rows: Rows, count: int) -> Rows:
+        """Fill these rows from the end of the first `count`. Returns the old row of each game that is left."""
+        order = np.arange(count)
+        return order[: _fill_gaps(self._words, rows, order)]
+
     def checksums(self, count: int) -> NDArray[np.uint32]:
         """A hash of each of the first `count` games, which any one changed value changes."""
-        sums = np.zeros((-(-count // LANES), LANES), np.uint32)
-        _hash(self._words, sums)
-        return sums.reshape(-1)[:count]
+        sums = np.zeros(count + _VECTOR_WIDTH, np.uint32)
+        _hash(self._words, count, sums)
+        return sums[:count]
 
     def are_finite(self, records: NDArray[np.void]) -> bool:
         values = self._as_words(np.ascontiguousarray(records)).view(np.float32)
@@ -112,12 +118,31 @@ def _scatter(words: NDArray[np.uint32], rows: Rows, values: NDArray[np.uint32]) 
 
 
 @kernel
-def _hash(words: NDArray[np.uint32], sums: NDArray[np.uint32]) -> None:
-    for block in range(len(sums)):
+def _fill_gaps(words: NDArray[np.uint32], gaps: Rows, order: Rows) -> int:
+    """Returns how many games are left."""
+    left = len(order)
+    for gap in gaps:
+        left -= order[gap] != _GAP  # a row may be named twice
+        order[gap] = _GAP
+    filler = left
+    for row in range(left):
+        if order[row] == _GAP:
+            while order[filler] == _GAP:
+                filler += 1
+            for word in range(words.shape[1]):
+                words[row // LANES, word, row % LANES] = words[filler // LANES, word, filler % LANES]
+            order[row], filler = filler, filler + 1
+    return left
+
+
+@kernel
+def _hash(words: NDArray[np.uint32], count: int, sums: NDArray[np.uint32]) -> None:
+    for block in range(blocks_for(count)):
+        own, lanes = sums[block * LANES :], padded(live_lanes(count, block))
         for word in range(words.shape[1]):
-            for lane in range(LANES):
-                mixed = np.uint32((sums[block, lane] ^ words[block, word, lane]) * np.uint32(0x9E3779B1))
-                sums[block, lane] = mixed ^ (mixed >> np.uint32(15))
+            for lane in range(lanes):
+                mixed = np.uint32((own[lane] ^ words[block, word, lane]) * np.uint32(0x9E3779B1))
+                own[lane] = mixed ^ (mixed >> np.uint32(15))
 
 
 @inline

@@ -54,9 +54,10 @@ class WaveEncoder:
         chunk.first_tick, self._tick = self._tick, self._tick + len(frames)
         chunk.rows_by_tick.extend(map(len, games))
         chunk.games, chunk.checksums = places.astype("<u2").tobytes(), b"".join(checksums)
-        for seat, series in enumerate(self._actions):
-            chunk.actions.append(series.encode([tick[seat] for tick in actions], places))
-        chunk.poses = self._poses.encode(list(poses), places)
+        by_seat = np.concatenate(actions, axis=1).reshape(2, len(places), -1)
+        for series, rows in zip(self._actions, by_seat, strict=True):
+            chunk.actions.append(series.encode([rows], places))
+        chunk.poses = self._poses.encode(poses, places)
         chunk.events = b"".join([tick.tobytes() for tick in events if len(tick)])
         return record
 

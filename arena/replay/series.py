@@ -1,5 +1,7 @@
 """Series: int16 rows stored as each game's change since its last row, which is small and so compresses well."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -16,13 +18,13 @@ class Series:
     def __init__(self, games: int, width: int) -> None:
         self._latest = np.zeros((games, width), np.int16)
 
-    def encode(self, ticks: list[NDArray[np.int16]], places: Rows) -> bytes:
+    def encode(self, ticks: Sequence[NDArray[np.int16]], places: Rows) -> bytes:
         """The piece's rows are those of `ticks`, one after another.
 
         It gathers whole rows and then codes them flat, which vectorises better than a loop like the decoder's.
         """
         games, width = self._latest.shape
-        values = np.concatenate([self._latest, *(tick.reshape(len(tick), width) for tick in ticks)])
+        values = np.concatenate([self._latest, *ticks])
         latest_rows, previous_rows = np.arange(games), np.empty_like(places)
         _link(places, latest_rows, previous_rows)
         self._latest = values.take(latest_rows, axis=0)

@@ -63,12 +63,14 @@ class Games(ABC):
 
     def observe(self, *seats: int) -> tuple[NDArray[np.float32], Images]:
         """What a seat may see of every game, in its own frame, in new arrays. More seats add more rows."""
-        count, rows = self.count, len(seats) * self.count
-        state = np.empty((rows, self._spec.state_size), f32)
-        images = {each.name: np.empty((rows, *each.shape), np.uint8) for each in self._spec.images}
-        for index, seat in enumerate(seats):
-            part = slice(index * count, (index + 1) * count)
-            self._observe((0, 1)[seat], state[part], {name: image[part] for name, image in images.items()})
+        rows, first = len(seats) * self.count, 0
+        state, images = np.empty((rows, self._spec.state_size), f32), {}
+        for each in self._spec.images:
+            images[each.name] = np.empty((rows, *each.shape), np.uint8)
+        for seat in seats:
+            last = first + self.count
+            self._observe((0, 1)[seat], state[first:last], images and _rows_of(images, first, last))
+            first = last
         return state, images
 
     def step(self, actions: NDArray[np.int16]) -> Events:
@@ -81,7 +83,9 @@ class Games(ABC):
             raise ValueError(f"expected int16 actions of shape {shape}, not {actions.dtype} of shape {actions.shape}")
         self._event_count[0] = 0
         self._step(actions, self._events, self._event_count)
-        return self._events[: self._event_count[0]].copy()
+        events = self._events[: self._event_count.item()]
+        # As bytes: numpy copies records field by field, which takes 3 µs even for none.
+        return np.frombuffer(bytearray(events.tobytes()), EVENT) if len(events) else events
 
     def rewards(self) -> NDArray[np.float32]:
         """[count, seats, drones, terms]: the last step's shaped reward, which is the sum over its terms."""
@@ -142,13 +146,9 @@ class Games(ABC):
 
     def drop(self, rows: Rows) -> Rows:
         """Remove these games and fill the gaps from the end. Returns the old row of each game that is left."""
-        order, kept = np.arange(self.count), np.ones(self.count, bool)
-        kept[self._checked(rows)] = False
-        self.count = int(np.count_nonzero(kept))
-        gaps, fillers = np.flatnonzero(~kept[: self.count]), self.count + np.flatnonzero(kept[self.count :])
-        self._lanes.write(gaps, self._lanes.read(fillers))
-        order[gaps] = fillers
-        return order[: self.count]
+        order = self._lanes.drop(self._checked(rows), self.count)
+        self.count = len(order)
+        return order
 
     @abstractmethod
     def _start(self, rows: Rows, seeds: NDArray[np.uint64], sides: NDArray[np.uint8]) -> None:
@@ -191,6 +191,10 @@ class Games(ABC):
         return rows
 
 
+def _rows_of(images: Images, first: int, last: int) -> Images:
+    return {name: image[first:last] for name, image in images.items()}
+
+
 @kernel
 def _all_below(values: Rows, limit: int) -> bool:
     """And none negative. Numpy would take ten times as long over the few values that there usually are."""
@@ -210,8 +214,8 @@ def quantize(actions: NDArray[np.float32], out: NDArray[np.int16]) -> bool:
     values = actions.ravel()
     if len(values) != out.size:
         raise ValueError(f"expected actions of shape {out.shape}, not {actions.shape}")
-    values.flags.writeable = False  # as actions from the wire are, so that one compilation serves both
-    return _quantize(values, out.reshape(-1))
+    values.setflags(write=False)  # as actions from the wire are, so that one compilation serves both
+    return _quantize(values, out.ravel())
 
 
 @kernel

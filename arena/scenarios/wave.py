@@ -62,7 +62,8 @@ class Wave:
     def observe(self, seat: int) -> Observation:
         ticks = np.empty(len(self.live), np.int32)
         ticks.fill(self.tick)
-        return Observation(self.spec, self.live.copy(), ticks, *self._games.observe(seat))
+        state, images = self._games.observe(seat)
+        return Observation(self.spec, self.live.copy(), ticks, state, images)
 
     def is_playing(self, seat: int, rows: Rows) -> NDArray[np.bool_]:
         """False in those of these rows where the seat has stopped, and waits for the other."""
@@ -72,15 +73,14 @@ class Wave:
         """Play a tick, show it to `camera`, and take out the games that it ends."""
         events = self._games.step(actions)
         self.tick += 1
-        if len(events):
-            rulings = events.compress(events["kind"] == RULING)
-            events["game"] = self.live[events["game"]]
-        else:
-            rulings = events
+        if eventful := len(events):
+            ruled = events["kind"] == RULING
+            ended = events["game"][ruled]
+            events["game"] = self.live.take(events["game"])
         if camera:
             camera(Frame(self.live, actions, self._games.poses(), self._games.checksums(), events))
-        if len(rulings):
-            self.end(rulings["game"], rulings["seat"], rulings["detail"])
+        if eventful and len(ended):
+            self.end(ended, events["seat"][ruled], events["detail"][ruled])
 
     def end(self, rows: Rows, winners: ArrayLike, endings: ArrayLike) -> Rows:
         """Take these games out with a ruling or a forfeit. Returns the old row of each game that is left."""
