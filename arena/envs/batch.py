@@ -15,7 +15,7 @@ from arena.envs.film import Film
 from arena.envs.ledger import Ledger
 from arena.envs.opponents import AgentOrName, Guest, Opposition, read_actions
 from arena.envs.options import chosen_scenario, is_whole, refuse_strays, require
-from arena.envs.rows import chosen_games, take
+from arena.envs.rows import NO_ROWS, chosen_games, take
 from arena.envs.stand_in import StandIn
 from arena.envs.step import Episodes, Step
 from arena.errors import ArenaError
@@ -30,7 +30,6 @@ from arena.spec import MatchInfo, Observation
 Autoreset: TypeAlias = Literal["same_step", "next_step", "disabled"]
 
 _ENTRANTS = Entrant("learner", ""), Entrant("opponent", "")
-_NO_ROWS = np.empty(0, np.intp)
 _MANY_ROWS = 256  # about where it takes longer to observe them all again than to copy a few games out
 
 
@@ -85,6 +84,7 @@ class BatchEnv:
         self._ledger = Ledger(sport, self.games, self.seats, weights or {}, max_ticks)
         self._opposition = Opposition(self.games)
         self._film = Film(sport)
+        self._learners = (0, 1)[: self.seats]
         self._ids = np.arange(self.rows, dtype=np.int32)
         self._term_names = tuple(sport.reward_terms)
         # A lone learner that stops first leaves its game undecided, so those that it sees decided are no fair sample.
@@ -133,15 +133,15 @@ class BatchEnv:
         ledger = self._ledger
         own_actions = self._actions[: self.seats].reshape(self.rows, *self.spec.action_shape)
         read_actions(actions, own_actions, "The", lambda rows: ledger.playing[rows])
-        over = _NO_ROWS if self._autoreset == "same_step" else self.over.nonzero()[0]
+        over = NO_ROWS if self._autoreset == "same_step" else self.over.nonzero()[0]
         if self._opposition:
             view = Observation(self.spec, self._opposition.ids, ledger.ticks.copy(), *self._games.observe(1))
             self._opposition.play(view, ledger.live if len(over) else None, self._actions[1], self._opponent_plays)
         events, terms = self._play(over)
-        entry = ledger.enter(events, terms)
+        entry, ended = ledger.enter(events, terms)
         if len(over) and self._autoreset == "next_step":
             self._begin(over)
-        obs, ended = self.observe(), (entry.terminated | entry.truncated).nonzero()[0]
+        obs = self.observe()
         episodes = self._episodes(obs, ended) if len(ended) else self._no_episodes
         if len(ended) and self._autoreset == "same_step":
             obs = self._replace(obs, self.over.nonzero()[0])
@@ -150,8 +150,8 @@ class BatchEnv:
     def observe(self) -> Observation:
         """What the last call of `reset`, `restart` or `step` returned, in new arrays."""
         self._require_games()
-        ticks = np.concatenate([self._ledger.ticks] * self.seats)
-        return Observation(self.spec, self._ids.copy(), ticks, *self._games.observe(*range(self.seats)))
+        state, images = self._games.observe(*self._learners)
+        return Observation(self.spec, self._ids.copy(), self._ledger.ticks.copy(), state, images)
 
     def split(self, obs: Observation) -> list[Observation]:
         """Each learning seat's rows of an observation of all rows, with the ids that a match would give them."""
@@ -219,7 +219,7 @@ class BatchEnv:
 
     @cached_property
     def _no_episodes(self) -> Episodes:
-        return self._episodes(self.observe(), _NO_ROWS)
+        return self._episodes(self.observe(), NO_ROWS)
 
     def _play(self, over: Rows) -> tuple[Events, NDArray[np.float32]]:
         """Kernels cannot go on from a ruling, so for the tick a game that is over lends its row to a dummy."""
@@ -259,7 +259,7 @@ class BatchEnv:
         if not self.spec.images and self.rows < _MANY_ROWS:
             return self.observe()
         self._spare.copy_from(self._games, games)
-        state, images = self._spare.observe(*range(self.seats))
+        state, images = self._spare.observe(*self._learners)
         rows = np.concatenate([games + seat * self.games for seat in range(self.seats)])
         obs.tick[rows], obs.state[rows] = 0, state
         for name, image in images.items():
@@ -269,15 +269,16 @@ class BatchEnv:
     def _episodes(self, obs: Observation, rows: Rows) -> Episodes:
         ledger, (seats, games) = self._ledger, np.divmod(rows, self.games)
         final, states = take(obs, rows), self._games.states(games)
-
-        def measure() -> dict[str, NDArray[np.float32]]:
-            values = self._games.metrics(states)[np.arange(len(rows)), seats]
-            return dict(zip(self.scenario.metrics, values.T, strict=True))
-
+        measure, ending = partial(self._measure, states, seats), ledger.endings[rows]
         # With stops only the seat that stops last could be told its score, and in a race that is the loser.
         scores = np.full(len(rows), np.nan, np.float32) if self.scenario.stops else ledger.scores[rows]
-        truncated, endings = ledger.truncations[ledger.endings[rows]], ledger.ending_names[ledger.endings[rows]]
-        return Episodes(rows, final, truncated, endings, scores, final.tick, ledger.returns[rows], states, measure)
+        truncated, endings = ledger.truncations[ending], ledger.ending_names.take(ending)
+        returns = ledger.returns.take(rows, axis=0)
+        return Episodes(rows, final, truncated, endings, scores, final.tick, returns, states, measure)
+
+    def _measure(self, states: States, seats: NDArray[np.intp]) -> dict[str, NDArray[np.float32]]:
+        values = self._games.metrics(states)[np.arange(len(states)), seats]
+        return dict(zip(self.scenario.metrics, values.T, strict=True))
 
     def _require_games(self) -> None:
         if not self._started:

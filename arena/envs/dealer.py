@@ -34,19 +34,23 @@ class Dealer:
         self._starts = starts
 
     def begin_match(self, terms: Terms) -> None:
-        self._rounds = np.full(terms.games, -1)  # how many games each row has had before its present one
-        self._first_seeds = terms.game_seeds()
+        # Of each row's next game.
+        self._seeds = terms.game_seeds().copy()
+        self._sides = np.resize(np.array((0, 1) if self._side is None else self._side, np.uint8), terms.games)
         self._rng = np.random.default_rng(terms.info(0).seed)
 
     def deal(self, games: Games, rows: Rows, states: States | None) -> None:
         """Begin the next game in these rows, from `states` if given. If a drill fails, they have their usual starts."""
-        self._rounds[rows] += 1
-        games.reset(rows, self._seeds(rows), self._sides(rows))
+        seeds, sides = self._seeds[rows], self._sides[rows]
+        self._seeds[rows] = seeds + _STRIDE
+        if self._side is None:
+            self._sides[rows] = sides == 0
+        games.reset(rows, seeds, sides)
         try:
             if states is not None:
                 games.restore(rows, states)
             elif self._starts is not None and len(rows):
-                _restore(games, rows, self._choose(self._starts, games, rows))
+                _restore(games, rows, self._choose(self._starts, games, rows, seeds))
         finally:
             if self._alone:
                 games.withdraw(rows, 1)
@@ -68,9 +72,9 @@ class Dealer:
             if (presence[:, seat] != Presence.PLAYING).any():
                 raise ArenaError(f"Seat {seat} learns, but in a chosen state it has already stopped.")
 
-    def _choose(self, starts: Starts, games: Games, rows: Rows) -> States:
+    def _choose(self, starts: Starts, games: Games, rows: Rows, seeds: NDArray[np.uint64]) -> States:
         if not callable(starts):
-            picks = ((self._seeds(rows) >> np.uint64(32)) * np.uint64(len(starts))) >> np.uint64(32)
+            picks = ((seeds >> np.uint64(32)) * np.uint64(len(starts))) >> np.uint64(32)
             return starts.take(picks.astype(np.intp))
         usual = games.states(rows)
         chosen = starts(usual, self._rng)
@@ -78,14 +82,6 @@ class Dealer:
         if getattr(chosen, "dtype", None) == usual.dtype:  # or else restoring it says what is wrong
             self._check_presence(games, chosen.reshape(-1))
         return chosen
-
-    def _seeds(self, rows: Rows) -> NDArray[np.uint64]:
-        seeds: NDArray[np.uint64] = self._first_seeds[rows] + _STRIDE * self._rounds[rows].astype(np.uint64)
-        return seeds
-
-    def _sides(self, rows: Rows) -> NDArray[np.uint8]:
-        sides = (rows + self._rounds[rows]) & 1 if self._side is None else np.full(len(rows), self._side)
-        return sides.astype(np.uint8)
 
 
 def _restore(games: Games, rows: Rows, states: States) -> None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from arena.envs.rows import NO_ROWS
 from arena.errors import ArenaError, suggest
 from arena.outcome import DRAW, RULING, Events
 from arena.physics.compiler import kernel
@@ -36,8 +37,8 @@ class Ledger:
         self, scenario: Scenario, games: int, seats: int, weights: Mapping[str, float], max_ticks: int | None
     ) -> None:
         rows, stops = seats * games, sorted(scenario.stops)
-        self.ticks = np.zeros(games, np.int32)
-        self.live = np.zeros(games, bool)  # some learning seat is still playing in this game
+        self.live = np.zeros(games, bool)  # by game: some learning seat is still playing in it
+        self.ticks = np.zeros(rows, np.int32)  # of the row's game
         self.returns = np.zeros((rows, scenario.spec.drones))
         self.scores = np.zeros(rows, f32)
         self.endings = np.zeros(rows, np.intp)  # indexes `ending_names`, or is _PLAYING
@@ -63,16 +64,22 @@ class Ledger:
     def open(self, games: Rows) -> None:
         _open(games, self.ticks, self.live, self.returns, self.scores, self.endings)
 
-    def enter(self, events: Events, terms: NDArray[np.float32]) -> Entry:
-        """Count a tick. `terms` are as `Games.rewards` gives them, and are zeroed for seats that did not play."""
-        played, rows = self.playing, len(self.endings)
+    def enter(self, events: Events, terms: NDArray[np.float32]) -> tuple[Entry, Rows]:
+        """Count a tick, and name the rows whose episodes it ends.
+
+        `terms` are as `Games.rewards` gives them, and are zeroed for seats that did not play.
+        """
+        rows = len(self.endings)
         reward, drone_rewards = np.empty(rows, f32), np.empty(self.returns.shape, f32)
-        terminated, truncated = np.empty(rows, bool), np.empty(rows, bool)
-        _pay(terms, self._weights, played, reward, drone_rewards, self.returns)
+        terminated, truncated, played = np.empty(rows, bool), np.empty(rows, bool), np.empty(rows, bool)
+        _pay(terms, self._weights, self.endings, played, reward, drone_rewards, self.returns)
         if len(events):
-            _read_events(events, self._stop_endings, len(self.ticks), self.endings, self.scores)
-        _close(played, self._max_ticks, self.truncations, self.ticks, self.live, self.endings, terminated, truncated)
-        return Entry(reward, drone_rewards, terminated, truncated, played)
+            _read_events(events, self._stop_endings, len(self.live), self.endings, self.scores)
+        any_ended = _close(
+            played, self._max_ticks, self.truncations, self.ticks, self.live, self.endings, terminated, truncated
+        )
+        ended = (terminated | truncated).nonzero()[0] if any_ended else NO_ROWS
+        return Entry(reward, drone_rewards, terminated, truncated, played), ended
 
 
 def _weights(scenario: Scenario, weights: Mapping[str, float]) -> NDArray[np.float32]:
@@ -99,9 +106,9 @@ def _open(
     endings: NDArray[np.intp],
 ) -> None:
     for game in games:
-        ticks[game], live[game] = 0, True
-        for row in range(game, len(endings), len(ticks)):
-            endings[row], scores[row] = _PLAYING, np.nan
+        live[game] = True
+        for row in range(game, len(endings), len(live)):
+            ticks[row], endings[row], scores[row] = 0, _PLAYING, np.nan
             for drone in range(returns.shape[1]):
                 returns[row, drone] = 0
 
@@ -110,6 +117,7 @@ def _open(
 def _pay(
     terms: NDArray[np.float32],  # [games, 2, drones, terms]
     weights: NDArray[np.float32],
+    endings: NDArray[np.intp],
     played: NDArray[np.bool_],
     reward: NDArray[np.float32],
     drone_rewards: NDArray[np.float32],
@@ -119,10 +127,11 @@ def _pay(
     for seat in range(len(played) // games):
         for game in range(games):
             row, team = seat * games + game, ZERO
+            played[row] = playing = endings[row] == _PLAYING
             for drone in range(drones):
                 total = ZERO
                 for term in range(len(weights)):
-                    if not played[row]:
+                    if not playing:
                         terms[game, seat, drone, term] = ZERO
                     total += weights[term] * terms[game, seat, drone, term]
                 drone_rewards[row, drone] = total
@@ -158,14 +167,18 @@ def _close(
     endings: NDArray[np.intp],
     terminated: NDArray[np.bool_],
     truncated: NDArray[np.bool_],
-) -> None:
-    for game in range(len(ticks)):
-        ticks[game] += live[game]
-        live[game] = False
-        for row in range(game, len(endings), len(ticks)):
-            if endings[row] == _PLAYING and ticks[game] == max_ticks:
+) -> bool:
+    """True if any episode has ended."""
+    any_ended = False
+    for game in range(len(live)):
+        was_live, live[game] = live[game], False
+        for row in range(game, len(endings), len(live)):
+            ticks[row] += was_live
+            if endings[row] == _PLAYING and ticks[row] == max_ticks:
                 endings[row] = len(truncations) - 1
             ended = played[row] and endings[row] != _PLAYING
             truncated[row] = ended and truncations[endings[row]]
             terminated[row] = ended and not truncations[endings[row]]
             live[game] |= endings[row] == _PLAYING
+            any_ended |= ended
+    return any_ended

@@ -10,6 +10,7 @@ from arena.envs.adapter import episode_info, gym_extra, render_metadata
 from arena.envs.batch import BatchEnv
 from arena.envs.options import fix_option
 from arena.envs.spaces import Arrays, action_space, observation_space, state_space
+from arena.envs.step import Step
 from arena.errors import ArenaError
 from arena.scenarios import Scenario, ScenarioName
 from arena.spec import Observation
@@ -42,6 +43,7 @@ class ArenaParallelEnv(ParallelEnv):  # type: ignore[misc]
             for seat, team in enumerate(_TEAMS[: self.batch.seats])
             for drone in range(spec.drones)
         }
+        self._no_actions = dict.fromkeys(self._places, np.zeros(len(spec.controls), np.float32))
         self.possible_agents = list(self._places)
         self.agents: list[str] = []
         self.scores: dict[str, float] = {}
@@ -67,25 +69,16 @@ class ArenaParallelEnv(ParallelEnv):  # type: ignore[misc]
     ) -> tuple[dict[str, Arrays], dict[str, float], dict[str, bool], dict[str, bool], dict[str, dict[str, Any]]]:
         """Every live agent needs an action. Those of agents whose episode is over are ignored."""
         step = self.batch.step(self._gather(actions))
-        places = [(name, *self._places[name]) for name in self.agents]
         paid, terminated, truncated = step.drone_rewards.tolist(), step.terminated.tolist(), step.truncated.tolist()
-        views = self._views(step.observation)
-        infos: dict[str, dict[str, Any]] = {name: {} for name in self.agents}
-        for index, ended in enumerate(step.episodes.rows.tolist()):
-            for name, seat, drone in places:
-                if seat == ended:
-                    infos[name] = episode_info(step.episodes, index)
-                    infos[name]["return"] = float(step.episodes.drone_returns[index, drone])
-                    self.agents = [other for other in self.agents if other != name]
-        if step.episodes and step.results:
-            self.scores = dict(zip(_TEAMS, step.results.scores[0].tolist(), strict=True))
-        return (
-            views,
-            {name: paid[seat][drone] for name, seat, drone in places},
-            {name: terminated[seat] for name, seat, _ in places},
-            {name: truncated[seat] for name, seat, _ in places},
-            infos,
-        )
+        views, rewards, terminations, truncations = self._views(step.observation), {}, {}, {}
+        infos: dict[str, dict[str, Any]] = {}
+        for name in self.agents:
+            seat, drone = self._places[name]
+            rewards[name], infos[name] = paid[seat][drone], {}
+            terminations[name], truncations[name] = terminated[seat], truncated[seat]
+        if step.episodes:
+            infos |= self._retire(step)
+        return views, rewards, terminations, truncations, infos
 
     def state(self) -> NDArray[np.float32]:
         """For a centralised critic: `obs.state` of each seat that has agents, one after the other."""
@@ -94,25 +87,34 @@ class ArenaParallelEnv(ParallelEnv):  # type: ignore[misc]
     def render(self) -> NDArray[np.uint8] | None:
         return self.batch.render()[0] if self.render_mode else None
 
-    def _gather(self, actions: Mapping[str, Any]) -> list[list[Any]]:
+    def _retire(self, step: Step) -> dict[str, dict[str, Any]]:
+        """Take out the agents whose episode this step ended, and return the info of each."""
+        infos = {}
+        for index, seat in enumerate(step.episodes.rows.tolist()):
+            for drone, earned in enumerate(step.episodes.drone_returns[index].tolist()):
+                infos[f"{_TEAMS[seat]}_{drone}"] = episode_info(step.episodes, index) | {"return": earned}
+        self.agents = [name for name in self.agents if name not in infos]
+        if step.results:
+            self.scores = dict(zip(_TEAMS, step.results.scores[0].tolist(), strict=True))
+        return infos
+
+    def _gather(self, actions: Mapping[str, Any]) -> NDArray[Any]:
         if not self.agents:
             raise ArenaError("No episode is under way. Call reset() first.")
-        drones, controls = self.batch.spec.action_shape
-        gathered = [[np.zeros(controls, np.float32)] * drones for _ in range(self.batch.seats)]
+        gathered, shape = self._no_actions.copy(), self.batch.spec.action_shape[1:]
         for name in self.agents:
             if name not in actions:
                 raise ArenaError(f"There is no action for '{name}'. The live agents are {', '.join(self.agents)}.")
-            action = np.asarray(actions[name])
-            if action.shape != (controls,):
-                raise ArenaError(f"The action of '{name}' should have the shape {(controls,)}, not {action.shape}.")
-            seat, drone = self._places[name]
-            gathered[seat][drone] = action
-        return gathered
+            gathered[name] = action = np.asarray(actions[name])
+            if action.shape != shape:
+                raise ArenaError(f"The action of '{name}' should have the shape {shape}, not {action.shape}.")
+        return np.array([*gathered.values()]).reshape(self.batch.seats, -1, *shape)
 
     def _views(self, obs: Observation) -> dict[str, Arrays]:
-        per_drone, views = obs.per_drone, dict[str, Arrays]()
+        per_drone = obs.per_drone
+        views: dict[str, Arrays] = {}
         for name in self.agents:
-            seat, drone = self._places[name]
-            images = {key: image[seat] for key, image in obs.images.items()}
-            views[name] = {"state": per_drone[seat, drone], **images} if images else per_drone[seat, drone]
+            views[name] = state = per_drone[place := self._places[name]]
+            if obs.images:
+                views[name] = {"state": state} | {key: image[place[0]] for key, image in obs.images.items()}
         return views

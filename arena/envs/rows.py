@@ -7,6 +7,8 @@ from arena.errors import ArenaError
 from arena.physics.lanes import Rows
 from arena.spec import Observation
 
+NO_ROWS = np.empty(0, np.intp)
+
 
 def chosen_games(choice: ArrayLike | None, count: int) -> Rows:
     """The games that a user names by numbers or by a mask, in that order. None is all of them."""

@@ -59,7 +59,7 @@ class Results:
         return len(self.games)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)  # not frozen, which would take four times as long to make
 class Step:
     """One tick of every row. Its arrays are the caller's to keep."""
 

@@ -47,12 +47,12 @@ class Lanes:
     # Rows are not checked.
 
     def read(self, rows: Rows) -> NDArray[np.void]:
-        records = np.empty(len(rows), self.record)
-        _gather(self._words, rows, self._as_words(records))
-        return records
+        words = np.empty((len(rows), self._words.shape[1]), np.uint32)
+        _gather(self._words, rows, words)
+        return np.frombuffer(words, self.record)  # numpy would visit each field to make or view an array of records
 
     def write(self, rows: Rows, records: NDArray[np.void]) -> None:
-        _scatter(self._words, rows, self._as_words(np.array(records, self.record, order="C")))
+        _scatter(self._words, rows, self._as_words(np.require(records, self.record, "CW")))
 
     def clear(self, rows: Rows) -> None:
         _scatter(self._words, rows, np.zeros((len(rows), self._words.shape[1]), np.uint32))
