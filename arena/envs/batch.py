@@ -174,7 +174,7 @@ class BatchEnv:
         self._require_games()
         rows = chosen_games(games, self.games)
         if states is not None:
-            self._dealer.check(states, len(rows))
+            self._dealer.checked(states, len(rows))
         self._begin(rows, states)
         return self.observe()
 

@@ -29,8 +29,7 @@ class Dealer:
         if starts is not None and not callable(starts):
             if not isinstance(starts, np.ndarray) or starts.ndim != 1 or not len(starts):
                 raise ArenaError("`starts` should be a function, or an array of one or more states from `states()`.")
-            self.check(starts, len(starts))
-            starts = starts.copy()
+            starts = self.checked(starts, len(starts))
         self._starts = starts
 
     def begin_match(self, terms: Terms) -> None:
@@ -49,17 +48,20 @@ class Dealer:
         try:
             if states is not None:
                 games.restore(rows, states)
+            elif isinstance(self._starts, np.ndarray):
+                games.put_back(rows, _draw(self._starts, seeds))
             elif self._starts is not None and len(rows):
-                _restore(games, rows, self._choose(self._starts, games, rows, seeds))
+                _restore(games, rows, self._drilled(self._starts, games, rows))
         finally:
             if self._alone:
                 games.withdraw(rows, 1)
 
-    def check(self, states: States, count: int) -> None:
-        """Raises ArenaError unless these are `count` states in which every seat can do its part."""
-        games = self._scenario.games(count)
-        _restore(games, np.arange(count), states)
+    def checked(self, states: States, count: int) -> States:
+        """As they are once restored. Raises ArenaError unless they are `count`, and every seat can do its part."""
+        games, rows = self._scenario.games(count), np.arange(count)
+        _restore(games, rows, states)
         self._check_presence(games, states)
+        return games.states(rows)
 
     def _check_presence(self, games: Games, states: States) -> None:
         presence = games.presence(states)
@@ -72,16 +74,18 @@ class Dealer:
             if (presence[:, seat] != Presence.PLAYING).any():
                 raise ArenaError(f"Seat {seat} learns, but in a chosen state it has already stopped.")
 
-    def _choose(self, starts: Starts, games: Games, rows: Rows, seeds: NDArray[np.uint64]) -> States:
-        if not callable(starts):
-            picks = ((seeds >> np.uint64(32)) * np.uint64(len(starts))) >> np.uint64(32)
-            return starts.take(picks.astype(np.intp))
+    def _drilled(self, drill: Drill, games: Games, rows: Rows) -> States:
         usual = games.states(rows)
-        chosen = starts(usual, self._rng)
+        chosen = drill(usual, self._rng)
         chosen = usual if chosen is None else chosen
         if getattr(chosen, "dtype", None) == usual.dtype:  # or else restoring it says what is wrong
             self._check_presence(games, chosen.reshape(-1))
         return chosen
+
+
+def _draw(pool: States, seeds: NDArray[np.uint64]) -> States:
+    picks = ((seeds >> np.uint64(32)) * np.uint64(len(pool))) >> np.uint64(32)
+    return pool.take(picks.astype(np.intp))
 
 
 def _restore(games: Games, rows: Rows, states: States) -> None:
