@@ -31,9 +31,11 @@ def play_local(
             for seat, agent in enumerate(agents[: 1 if terms.alone else 2])
         ]
         began = time.perf_counter()
+        replies: list[Reply | None] = [None, None]
         while not referee.finished:
-            replies = [seat.act(referee.observe(index)) for index, seat in enumerate(seats)]
-            referee.play([*replies, None][:2])
+            for index, seat in enumerate(seats):
+                replies[index] = seat.act(referee.observe(index))
+            referee.play(replies)
         return referee.conclude(lambda: time.perf_counter() - began)
 
 

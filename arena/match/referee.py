@@ -117,7 +117,10 @@ def warm_up(scenario: Scenario) -> None:
     """Compile or load the kernels that a match needs, so that no match has to wait for them."""
     wave = Wave(scenario, 0, np.zeros(1, np.uint64))
     actions = np.empty((2, 1, *scenario.spec.action_shape), np.int16)
-    quantize(np.zeros(actions.shape, np.float32), actions)
+    for seat in range(2):
+        reply = np.zeros(actions.shape[1:], np.float32)
+        reply.flags.writeable = seat == 0  # one from the wire is read-only, which is a type of its own to a kernel
+        quantize(reply, actions[seat])
     wave.observe(0)
     WaveEncoder(wave, 1).start()
     wave.step(actions, camera=lambda frame: None)

@@ -64,9 +64,9 @@ class Lanes:
 
     def checksums(self, count: int) -> NDArray[np.uint32]:
         """A hash of each of the first `count` games, which any one changed value changes."""
-        sums = np.zeros(count + _VECTOR_WIDTH, np.uint32)
-        _hash(self._words, count, sums)
-        return sums[:count]
+        sums = np.zeros(count, np.uint32)
+        _hash(self._words, sums)
+        return sums
 
     def are_finite(self, records: NDArray[np.void]) -> bool:
         values = self._as_words(np.ascontiguousarray(records)).view(np.float32)
@@ -136,11 +136,11 @@ def _fill_gaps(words: NDArray[np.uint32], gaps: Rows, order: Rows) -> int:
 
 
 @kernel
-def _hash(words: NDArray[np.uint32], count: int, sums: NDArray[np.uint32]) -> None:
-    for block in range(blocks_for(count)):
-        own, lanes = sums[block * LANES :], padded(live_lanes(count, block))
+def _hash(words: NDArray[np.uint32], sums: NDArray[np.uint32]) -> None:
+    for block in range(blocks_for(len(sums))):
+        own = sums[block * LANES : (block + 1) * LANES]
         for word in range(words.shape[1]):
-            for lane in range(lanes):
+            for lane in range(len(own)):
                 mixed = np.uint32((own[lane] ^ words[block, word, lane]) * np.uint32(0x9E3779B1))
                 own[lane] = mixed ^ (mixed >> np.uint32(15))
 

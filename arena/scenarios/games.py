@@ -63,14 +63,16 @@ class Games(ABC):
 
     def observe(self, *seats: int) -> tuple[NDArray[np.float32], Images]:
         """What a seat may see of every game, in its own frame, in new arrays. More seats add more rows."""
-        rows, first = len(seats) * self.count, 0
+        count, rows = self.count, len(seats) * self.count
         state, images = np.empty((rows, self._spec.state_size), f32), {}
         for each in self._spec.images:
             images[each.name] = np.empty((rows, *each.shape), np.uint8)
-        for seat in seats:
-            last = first + self.count
-            self._observe((0, 1)[seat], state[first:last], images and _rows_of(images, first, last))
-            first = last
+        if len(seats) == 1:
+            self._observe((0, 1)[seats[0]], state, images)
+        else:
+            for index, seat in enumerate(seats):
+                part = slice(index * count, (index + 1) * count)
+                self._observe((0, 1)[seat], state[part], images and {name: each[part] for name, each in images.items()})
         return state, images
 
     def step(self, actions: NDArray[np.int16]) -> Events:
@@ -191,10 +193,6 @@ class Games(ABC):
         return rows
 
 
-def _rows_of(images: Images, first: int, last: int) -> Images:
-    return {name: image[first:last] for name, image in images.items()}
-
-
 @kernel
 def _all_below(values: Rows, limit: int) -> bool:
     """And none negative. Numpy would take ten times as long over the few values that there usually are."""
@@ -211,18 +209,16 @@ def within(values: NDArray[np.integer], least: int, most: ArrayLike) -> NDArray[
 
 def quantize(actions: NDArray[np.float32], out: NDArray[np.int16]) -> bool:
     """Clip actions to [-1, 1] and round them into `out`, which is contiguous. False if any is not finite."""
-    values = actions.ravel()
-    if len(values) != out.size:
+    if actions.size != out.size:
         raise ValueError(f"expected actions of shape {out.shape}, not {actions.shape}")
-    values.setflags(write=False)  # as actions from the wire are, so that one compilation serves both
-    return _quantize(values, out.ravel())
+    return _quantize(np.ascontiguousarray(actions), out)
 
 
 @kernel
-def _quantize(values: NDArray[np.float32], out: NDArray[np.int16]) -> bool:
-    strays = 0
+def _quantize(actions: NDArray[np.float32], out: NDArray[np.int16]) -> bool:
+    values, rounded, strays = actions.reshape(actions.size), out.reshape(out.size), 0
     for index in range(len(values)):
         finite = values[index] - values[index] == ZERO
         strays += not finite
-        out[index] = nearest_int16(FULL_SCALE * clip(values[index] if finite else ZERO, -ONE, ONE))
+        rounded[index] = nearest_int16(FULL_SCALE * clip(values[index] if finite else ZERO, -ONE, ONE))
     return strays == 0
