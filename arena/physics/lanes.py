@@ -52,7 +52,7 @@ class Lanes:
         return np.frombuffer(words, self.record)  # numpy would visit each field to make or view an array of records
 
     def write(self, rows: Rows, records: NDArray[np.void]) -> None:
-        _scatter(self._words, rows, self._as_words(np.require(records, self.record, "CW")))
+        _scatter(self._words, rows, self._as_words(np.require(records, self.record, ("C", "W"))))
 
     def clear(self, rows: Rows) -> None:
         _scatter(self._words, rows, np.zeros((len(rows), self._words.shape[1]), np.uint32))

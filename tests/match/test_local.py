@@ -12,6 +12,7 @@ import arena
 from arena.match.local import play_local
 from arena.match.terms import secret_key
 from arena.outcome import NEITHER
+from arena.player import SelfSeeded
 from arena.scenarios.wave import wave_size
 from tests.support import agents
 from tests.support.agents import hover
@@ -227,6 +228,19 @@ def test_each_seat_has_its_own_random_streams_and_the_callers_are_left_alone():
     assert first == second
     assert len({value for tick in first + opponents for value in tick}) == 6 * len(first)
     assert draws() == expected
+
+
+def test_a_house_agent_is_built_whatever_wraps_its_class():
+    class Hovering:
+        def __init__(self, info, policy):
+            self.policy = policy
+
+        def __call__(self, obs):
+            return self.policy(obs)
+
+    described = partial(Hovering, policy=hover)
+    described.__doc__ = "With an attribute, it is not merged into a partial around it."
+    assert play(SelfSeeded(described)).digest == play(hover).digest
 
 
 def test_a_metric_is_averaged_over_the_games_where_it_applies():
