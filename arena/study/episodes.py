@@ -67,7 +67,7 @@ class _Scribe(Witness):
         if len(events):
             events = events.copy()
             events["game"] -= self._games.start
-        entry = self._ledger.enter(events, self._terms)
+        entry, _ = self._ledger.enter(events, self._terms)
         self._notes["row"].append(self._rows)
         self._notes["action"] += [frame.actions[seat] for seat in self._seats.tolist()]
         for name in (*_BY_LEDGER, "played"):
