@@ -33,8 +33,7 @@ class Dealer:
         self._starts = starts
 
     def begin_match(self, terms: Terms) -> None:
-        # Of each row's next game.
-        self._seeds = terms.game_seeds().copy()
+        self._seeds = terms.game_seeds().copy()  # of each row's next game, like the sides
         self._sides = np.resize(np.array((0, 1) if self._side is None else self._side, np.uint8), terms.games)
         self._rng = np.random.default_rng(terms.info(0).seed)
 

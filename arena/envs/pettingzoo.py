@@ -114,7 +114,8 @@ class ArenaParallelEnv(ParallelEnv):  # type: ignore[misc]
         per_drone = obs.per_drone
         views: dict[str, Arrays] = {}
         for name in self.agents:
-            views[name] = state = per_drone[place := self._places[name]]
+            seat, drone = self._places[name]
+            views[name] = state = per_drone[seat, drone]
             if obs.images:
-                views[name] = {"state": state} | {key: image[place[0]] for key, image in obs.images.items()}
+                views[name] = {"state": state} | {key: image[seat] for key, image in obs.images.items()}
         return views

@@ -73,7 +73,8 @@ class Wave:
         """Play a tick, show it to `camera`, and take out the games that it ends."""
         events = self._games.step(actions)
         self.tick += 1
-        if eventful := len(events):
+        eventful = len(events) > 0  # numpy takes as long over no events as over a few
+        if eventful:
             ruled = events["kind"] == RULING
             ended = events["game"][ruled]
             events["game"] = self.live.take(events["game"])
