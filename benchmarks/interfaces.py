@@ -67,7 +67,9 @@ def features(scale: int, out: str, address: str) -> list[Feature]:
         Feature("Its backup", f"backup league {out}", lambda: admin.backup("league", out)),
         Feature("Its standings over gRPC", f"fetch standings {address}", lambda: client.fetch_standings(address)),
         Feature(
-            "Its replays over gRPC", f"fetch replays {address} --out {out}", lambda: client.fetch_replays(address, out)
+            "Its replays over gRPC",
+            f"fetch replays {address} 1-{50 * scale} --out {out}",
+            lambda: client.fetch_replays(address, out),
         ),
         Feature(
             "Its replays, verified",
