@@ -4,7 +4,7 @@ PROTO_BIN := .venv-proto/bin
 NODE_KIT := agents/starter-node
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test lint proto proto-check bench endurance
+.PHONY: demo test lint proto proto-check peers bench endurance
 
 demo: .venv/.product
 	$(BIN)/arena demo
@@ -18,7 +18,9 @@ lint: .venv/.development proto-check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/.development
+peers: .venv-peers/.installed
+
+bench: .venv/.development peers
 	$(BIN)/python -m benchmarks.simulation
 	$(BIN)/python -m benchmarks.racing
 	$(BIN)/python -m benchmarks.formation --only speed
@@ -69,4 +71,9 @@ $(NODE_KIT)/node_modules/.installed: $(NODE_KIT)/package.json $(NODE_KIT)/packag
 .venv-proto/.tools: proto/requirements.txt
 	$(PYTHON) -m venv .venv-proto
 	$(PROTO_BIN)/pip install --quiet --requirement $<
+	touch $@
+
+.venv-peers/.installed: benchmarks/peers/requirements.txt
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/pip install --quiet --requirement $<
 	touch $@

@@ -2,12 +2,9 @@
 
 A team-step is one tick of one team that is still flying, with its observation and its reward. That is what one call of
 `step` is in mpe2's parallel environment. Both sides get actions that were made beforehand, and both time their resets.
-mpe2 is not a dependency: install it beside this package to have it measured.
 """
 
 import argparse
-import importlib
-import time
 from collections.abc import Mapping
 from itertools import combinations
 from typing import Any
@@ -16,11 +13,10 @@ import arena
 from arena.match.result import MatchResult
 from arena.scenarios.formation.house import TEAMS
 from arena.scenarios.formation.scenario import PRESETS, Formation
-from benchmarks.measuring import Run, flown_by_pro, medians, print_table, use_one_core
+from benchmarks.measuring import flown_by_pro, medians, peer, print_table, use_one_core
 
 REPEATS = 7
 TICKS = 150
-PEER_STEPS = 500
 PEER_AGENTS = (3, 7)  # the teams of the paper and of `expert`. Ratios are to the first, which is the faster.
 TIMED: Mapping[str, Mapping[str, Any]] = {
     "`base`, the paper's rules": {"preset": "base", "rules": "paper"},
@@ -30,38 +26,18 @@ TIMED: Mapping[str, Mapping[str, Any]] = {
 }
 
 
-def peer_run(agents: int) -> Run:
-    env = importlib.import_module("mpe2.simple_formation_v2").parallel_env(N=agents, continuous_actions=True)
-    actions = [{name: env.action_space(name).sample() for name in env.possible_agents} for _ in range(PEER_STEPS)]
-
-    def run() -> float:
-        began = time.perf_counter()
-        env.reset()
-        for action in actions:
-            env.step(action)
-            if not env.agents:
-                env.reset()
-        return PEER_STEPS / (time.perf_counter() - began)
-
-    return run
-
-
 def print_speeds(games: int) -> None:
     runs = {
         (name, seats): flown_by_pro(Formation(**settings), games, TICKS, seats)
         for name, settings in TIMED.items()
         for seats in (2, 1)
     }
-    try:
-        peers = {(f"mpe2's `simple_formation`, {agents} agents", 1): peer_run(agents) for agents in PEER_AGENTS}
-    except ImportError as error:
-        print(f"Leaving out mpe2, which cannot be imported: {error}.\n")
-        peers = {}
+    peers = {(f"mpe2's `simple_formation`, {n} agents", 1): peer("mpe2", agents=n) for n in PEER_AGENTS}
     runs |= peers
     speeds = medians(runs, REPEATS)
 
     def cell(speed: float) -> str:
-        return f"{speed / 1e6:.2f} M" + (f" ({speed / speeds[next(iter(peers))]:,.0f}×)" if peers else "")
+        return f"{speed / 1e6:.2f} M ({speed / speeds[next(iter(peers))]:,.0f}×)"
 
     rows = [[name, cell(speeds[name, 2]), cell(speeds[name, 1])] for name in TIMED]
     rows += [[name, "", f"{speeds[name, seats]:,.0f}"] for name, seats in peers]

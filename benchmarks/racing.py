@@ -1,12 +1,9 @@
 """Racing's speed on one core beside Crazyflow's, and the camera's.
 
 A drone-tick is 20 ms of one drone, in four substeps. Ours has the rules, the observation, the reward and the resets.
-Crazyflow's has the dynamics alone. It is not a dependency: install it beside this package, and set SCIPY_ARRAY_API=1
-as it requires, to have it measured.
+Crazyflow's has the dynamics alone.
 """
 
-import importlib
-import time
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
@@ -17,9 +14,9 @@ from zlib_ng import zlib_ng
 import arena
 from arena.scenarios import load_scenario
 from arena.wire.ticks import RAW_DEFLATE
-from benchmarks.measuring import Run, flown_by_pro, medians, print_table, use_one_core
+from benchmarks.measuring import flown_by_pro, medians, peer, print_table, use_one_core
 
-REPEATS, TICKS, PEER_TICKS = 7, 400, 40
+REPEATS, TICKS = 7, 400
 BATCHES = (32, 1024, 4096)
 TIMED: Mapping[str, Mapping[str, Any]] = {
     "`mixed`": {},
@@ -31,37 +28,16 @@ PEER_CONTROLS = {"Crazyflow, with its rate loop": "body_rate", "Crazyflow, rotor
 CAMERA = {"camera": True, "track": ["slalom_5", "random_5", "straight_10"]}
 
 
-def crazyflow(control: str, games: int) -> Run:
-    jax, rates = importlib.import_module("jax"), dict.fromkeys(("freq", "body_rate_freq", "force_torque_freq"), 200)
-    sim = importlib.import_module("crazyflow").Sim(games, 2, dynamics="first_principles", control=control, **rates)
-    actions = jax.numpy.asarray(np.random.default_rng(0).uniform(0, 0.5, (games, 2, 4)), "float32")
-
-    def run() -> float:
-        sim.reset()
-        jax.block_until_ready(sim.data)
-        began = time.perf_counter()
-        for _ in range(PEER_TICKS):
-            getattr(sim, f"{control}_control")(actions)
-            sim.step(4)
-        jax.block_until_ready(sim.data)
-        return 2 * games * PEER_TICKS / (time.perf_counter() - began)
-
-    run()  # compiles
-    return run
-
-
 def print_stepping() -> None:
     runs = {
         (name, games): flown_by_pro(load_scenario("racing", settings), games, TICKS)
         for name, settings in TIMED.items()
         for games in BATCHES
     }
-    try:
-        runs |= {
-            (name, games): crazyflow(control, games) for name, control in PEER_CONTROLS.items() for games in BATCHES
-        }
-    except ImportError:
-        print("Crazyflow is not installed, so there is nothing to compare with.\n")
+    for games in BATCHES:
+        runs["`mixed`, with no reward", games] = flown_by_pro(load_scenario("racing"), games, TICKS, rewards=False)
+        for name, control in PEER_CONTROLS.items():
+            runs[name, games] = peer("crazyflow", games=games, control=control)
     speeds = medians(runs, REPEATS)
     names = dict.fromkeys(name for name, _ in speeds)
     rows = ([name, *(f"{speeds[name, games] / 1e6:.2f}" for games in BATCHES)] for name in names)

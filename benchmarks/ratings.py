@@ -1,11 +1,9 @@
 """The statistics: the solver's speed and soundness, the scheduler's gain, the standings' speed, and error rates.
 
-OpenSpiel is not a dependency: install `open_spiel`, `cvxpy` and `ecos` beside this package to have it measured. The
-public tables soccer10 and rrps43 are read from `--tables`. Every simulation is seeded.
+The public tables soccer10 and rrps43 are read from `--tables`. Every simulation is seeded.
 """
 
 import argparse
-import importlib
 import itertools
 import math
 import statistics
@@ -13,7 +11,6 @@ import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -35,7 +32,7 @@ from arena.rating.sequential import verdict
 from arena.report.derive import standings_of
 from arena.report.results import MATCH, MatchLog
 from arena.scenarios import DEFAULT, load_scenario
-from benchmarks.measuring import print_table, use_one_core
+from benchmarks.measuring import peer, print_table, use_one_core
 
 TABLES = Path(__file__).resolve().parents[2] / "shared" / "data"
 STAGES = {"round robin": RoundRobin(format="round_robin", rounds=10**9), "nash": Nash(format="nash")}
@@ -217,12 +214,10 @@ def timed(work: Callable[[], Result]) -> tuple[float, Result]:
 
 def openspiel(game: Floats) -> tuple[float, Floats | None]:
     """The seconds that `nash_averaging` takes, and its weights; None if it gives up."""
-    peer = importlib.import_module("open_spiel.python.algorithms.nash_averaging").nash_averaging
-    matrix_game = importlib.import_module("pyspiel").create_matrix_game(game, -game)
-    began, weights = time.perf_counter(), None
-    with suppress(importlib.import_module("cvxpy").SolverError):
-        weights = np.ravel(peer(matrix_game)[0])
-    return time.perf_counter() - began, weights
+    with tempfile.TemporaryDirectory() as folder:
+        np.save(path := Path(folder, "payoffs.npy"), game)
+        seconds, weights = peer("open_spiel", payoffs=str(path))()
+    return seconds, None if weights is None else np.array(weights)
 
 
 def solver(_: argparse.Namespace) -> None:
@@ -236,11 +231,7 @@ def solver(_: argparse.Namespace) -> None:
         gain, megabytes = (game @ maxent_nash(game).weights).max(), tracemalloc.get_traced_memory()[1] / 1e6
         tracemalloc.stop()
         rows.append([f"ours, game {seed}", f"{seconds:.2f}", "1", f"{gain:.0e}", f"{megabytes:.0f}"])
-        try:
-            peer_seconds, weights = openspiel(game)
-        except ImportError as error:
-            print(f"Skipping OpenSpiel: {error}.")
-            break
+        peer_seconds, weights = openspiel(game)
         outcome = "failed" if weights is None else f"{(game @ weights).max():.0e}"
         rows.append([f"OpenSpiel, game {seed}", f"{peer_seconds:.1f}", f"{peer_seconds / seconds:.0f}", outcome, ""])
         if weights is not None:
