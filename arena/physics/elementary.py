@@ -18,11 +18,18 @@ _DECAY = (f32(-1 / 720), f32(1 / 120), f32(-1 / 24), f32(1 / 6), -HALF, ONE)
 def direction(degrees: f32) -> tuple[f32, f32]:
     """The cosine and the sine, exact at every right angle."""
     quarters = np.int32(degrees / f32(90) + (HALF if degrees > ZERO else -HALF))
-    rest = (degrees - f32(90) * f32(quarters)) * RADIANS
-    cosine, sine = _polynomial(_COSINE, rest * rest), rest * _polynomial(_SINE, rest * rest)
+    rest = degrees - f32(90) * f32(quarters)
+    cosine, sine = small_cosine(rest), _small_sine(rest)
     if quarters & 1:
         cosine, sine = ZERO - sine, cosine
     return (ZERO - cosine, ZERO - sine) if quarters & 2 else (cosine, sine)
+
+
+@inline
+def small_cosine(degrees: f32) -> f32:
+    """Of an angle within ±45°."""
+    angle = degrees * RADIANS
+    return _polynomial(_COSINE, angle * angle)
 
 
 @inline
@@ -42,6 +49,12 @@ def bearing(x: f32, y: f32) -> f32:
 def decayed(time_constants: f32) -> f32:
     """1 − exp(−x), for x from 0 to 0.3."""
     return time_constants * _polynomial(_DECAY, time_constants)
+
+
+@inline
+def _small_sine(degrees: f32) -> f32:
+    angle = degrees * RADIANS
+    return angle * _polynomial(_SINE, angle * angle)
 
 
 @inline

@@ -1,33 +1,30 @@
 """Counter-based randomness: a draw depends on a game's seed and the draw's number, and on nothing else."""
 
 import numpy as np
+from numpy import uint32 as u32
 
 from arena.physics.compiler import inline, subroutine
 from arena.physics.vector import ONE, Vec3, f32
 
-_WORD = 0xFFFFFFFF
 _KEY_PARITY = 0x1BD11BDA
-_ROTATIONS = (13, 15, 26, 6, 17, 29, 16, 24)
-
-
-@subroutine
-def random_bits(seed: np.uint64, draw: int) -> int:
-    """32 bits of Threefry-2x32-20 (Salmon et al., 2011): a cipher, so what a player sees does not betray the seed."""
-    low, high = np.int64(seed & np.uint64(_WORD)), np.int64(seed >> np.uint64(32))
-    key = (low, high, low ^ high ^ _KEY_PARITY)
-    left, right = (draw + key[0]) & _WORD, key[1]
-    for turn in range(20):
-        shift = _ROTATIONS[turn % 8]
-        left = (left + right) & _WORD
-        right = ((right << shift | right >> (32 - shift)) & _WORD) ^ left
-        if turn % 4 == 3:
-            injection = turn // 4 + 1
-            left = (left + key[injection % 3]) & _WORD
-            right = (right + key[(injection + 1) % 3] + injection) & _WORD
-    return int(left)
+_ROTATIONS = (13, 15, 26, 6), (17, 29, 16, 24)
 
 
 @inline
+def random_bits(seed: np.uint64, draw: int) -> int:
+    """32 bits of Threefry-2x32-20 (Salmon et al., 2011): a cipher, so what a player sees does not betray the seed."""
+    low, high = u32(seed), u32(seed >> np.uint64(32))
+    key = (low, high, u32(low ^ high ^ _KEY_PARITY))
+    left, right = u32(draw + low), high
+    for injection in range(1, 6):
+        for shift in _ROTATIONS[(injection - 1) % 2]:
+            left = u32(left + right)
+            right = u32((right << shift | right >> (32 - shift)) ^ left)
+        left, right = u32(left + key[injection % 3]), u32(right + key[(injection + 1) % 3] + injection)
+    return int(left)
+
+
+@subroutine
 def jitter(seed: np.uint64, draw: int) -> f32:
     """Uniform in [-1, 1)."""
     return f32(random_bits(seed, draw) >> 8) * f32(2.0**-23) - ONE

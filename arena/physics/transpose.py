@@ -16,20 +16,20 @@ _TILE = 8
 
 @subroutine
 def write_rows(columns: NDArray[np.float32], rows: NDArray[np.float32]) -> None:
-    """`rows[lane, column] = columns[column, lane]`. Both are contiguous, and `columns` is LANES wide."""
-    count, width = rows.shape
+    """`rows[lane, column] = columns[column, lane]`. `columns` is contiguous and LANES wide, and each row contiguous."""
+    (count, width), stride = rows.shape, rows.strides[0] // rows.itemsize
     tiled = count - count % _TILE if width >= _TILE else 0
     for lane in range(0, tiled, _TILE):
         for column in range(0, width, _TILE):
             column = min(column, width - _TILE)  # the last tile overlaps the one before
-            _transpose_tile(columns, column * LANES + lane, rows, lane * width + column, width)
+            _transpose_tile(columns, column * LANES + lane, rows, lane * stride + column, stride)
     for lane in range(tiled, count):
         for column in range(width):
             rows[lane, column] = columns[column, lane]
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def _transpose_tile(typing: Any, source: Any, start: Any, target: Any, place: Any, width: Any) -> Any:
+def _transpose_tile(typing: Any, source: Any, start: Any, target: Any, place: Any, stride: Any) -> Any:
     """Eight vectors of eight, as three rounds of swaps between pairs. LLVM does not find this by itself."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
