@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from arena.outcome import NOBODY, Events
-from arena.physics.lanes import LANES, Rows
+from arena.physics.lanes import LANES, Rows, laned
 from arena.physics.vector import f32
 from arena.scenarios.formation import layout, play, views
 from arena.scenarios.formation.dimensions import ARRIVAL_RADIUS, HALF_MAP, MAX_TICKS, START, TICK
 from arena.scenarios.formation.scenario import Formation
 from arena.scenarios.formation.shapes import slots
-from arena.scenarios.formation.state import Setup, Status, Touched, state_dtype
+from arena.scenarios.formation.state import BODY, Setup, Status, Touched, state_dtype
 from arena.scenarios.formation.survey import SURVEY
 from arena.scenarios.games import Games, Images, Presence, States, within
 
@@ -36,25 +36,27 @@ class Flights(Games):
         self._world = blocks["layout"], self._obstacles, self._flights, self._drones
         self._orders = blocks["orders"]
         self._surveys, self._sheet = np.zeros(1, SURVEY), np.zeros((self._spec.state_size, LANES), f32)
+        self._nearby = np.zeros(scenario.obstacles, laned(BODY))
+        self._pool = np.zeros(layout.POOL_SIZE, np.uint32)
 
     def presence(self, states: States) -> NDArray[np.integer]:
         status = states["flights"]["status"]
         return Presence.of(playing=status == Status.FLYING, withdrawn=status == Status.WITHDRAWN)
 
     def _start(self, rows: Rows, seeds: NDArray[np.uint64], sides: NDArray[np.uint8]) -> None:
-        layout.start(*self._world, rows, seeds, self._slots, self._setup)
+        layout.start(*self._world, rows, seeds, self._slots, self._setup, self._pool)
 
     def _withdraw(self, rows: Rows, seat: int) -> None:
-        statuses, (blocks, lanes) = self._flights["status"], np.divmod(rows, LANES)
-        if np.any(statuses[blocks, 1 - seat, lanes] != Status.FLYING):  # or no stop would be left to bring the ruling
+        if not play.withdraw(self._flights, rows, seat):  # or no stop would be left to bring the ruling
             raise ValueError("a seat can be withdrawn only while the other is still flying")
-        statuses[blocks, seat, lanes] = Status.WITHDRAWN
 
     def _observe(self, seat: int, state: NDArray[np.float32], images: Images) -> None:
         views.observe(*self._world, seat, self._slots, self._surveys, self._sheet, state)
 
     def _step(self, actions: NDArray[np.int16], events: Events, length: NDArray[np.intp]) -> None:
-        play.step(*self._world, self._orders, actions, self._slots, self._setup, self._surveys, events, length)
+        play.step(
+            *self._world, self._orders, actions, self._slots, self._setup, self._surveys, self._nearby, events, length
+        )
 
     def _reward(self, terms: NDArray[np.float32]) -> None:
         views.reward(self._flights, terms)

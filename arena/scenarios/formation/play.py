@@ -9,15 +9,17 @@ from numpy.typing import NDArray
 
 from arena.outcome import Events
 from arena.physics.compiler import kernel, subroutine
-from arena.physics.lanes import LANES, Block, blocks_for, live_lanes
+from arena.physics.flags import flagged_lanes, next_lane
+from arena.physics.lanes import LANES, Block, Rows, blocks_for, live_lanes
 from arena.physics.plane import get2, set2, set2_where
 from arena.physics.vector import ZERO, f32, lesser, root
 from arena.scenarios.formation.dimensions import AVOIDANCE_RADIUS, TICK
+from arena.scenarios.formation.gaps import clearance, survey_gaps
 from arena.scenarios.formation.motion import accelerated, drifted, flown
 from arena.scenarios.formation.referee import distance_left, has_arrived, needs_referee, referee
 from arena.scenarios.formation.reward import COLLISION_PENALTY, OBSTACLE_ZONE, SUCCESS_BONUS, TEAMMATE_ZONE
-from arena.scenarios.formation.state import Setup, is_flying
-from arena.scenarios.formation.survey import clearance, survey_gaps, survey_shape
+from arena.scenarios.formation.state import Setup, Status, is_flying
+from arena.scenarios.formation.survey import survey_shape
 from arena.scenarios.kernels import Log, take_commands
 
 
@@ -32,6 +34,7 @@ def step(
     slots: NDArray[np.float32],
     setup: Setup,
     surveys: Block,
+    nearby: Block,  # room for all the obstacles
     events: Events,
     event_count: NDArray[np.intp],
 ) -> None:
@@ -48,12 +51,25 @@ def step(
             for index in range(len(team)):
                 _fly(flight, team[index], orders[block, seat, index], setup)
             survey_shape(layout, team, slots, survey)
-            survey_gaps(team, obstacles[block], survey)
+            survey_gaps(flight, team, obstacles[block], nearby, survey, lanes)
             _account(layout, flight, survey, len(team), setup)
-            for lane in range(lanes):
-                if needs_referee(layout, flight, survey, lane, setup):
-                    log = Log(events, event_count, first + lane)
-                    referee(layout, flights[block], seat, team, survey, lane, setup, log)
+            for lane in range(LANES):
+                survey.flags[lane] = needs_referee(layout, flight, survey, lane, setup)
+            flagged = flagged_lanes(survey.flags, lanes)
+            while flagged:
+                lane, flagged = next_lane(flagged)
+                referee(layout, flights[block], seat, team, survey, lane, setup, Log(events, event_count, first + lane))
+
+
+@kernel
+def withdraw(flights: Block, rows: Rows, seat: int) -> bool:
+    """False, with nothing changed, unless the other seat is flying in all of these rows."""
+    for row in rows:
+        if not is_flying(flights[row // LANES, 1 - seat], row % LANES):
+            return False
+    for row in rows:
+        flights[row // LANES, seat].status[row % LANES] = Status.WITHDRAWN.value
+    return True
 
 
 @subroutine

@@ -32,8 +32,8 @@ def has_arrived(layout: Block, survey: Block, lane: int, setup: Setup) -> bool:
 @inline
 def needs_referee(layout: Block, flight: Block, survey: Block, lane: int, setup: Setup) -> bool:
     time_up = layout.ticks[lane] >= MAX_TICKS
-    return is_flying(flight, lane) and (
-        time_up or _has_touched(survey, lane) or has_arrived(layout, survey, lane, setup)
+    return bool(
+        is_flying(flight, lane) & (time_up | _has_touched(survey, lane) | has_arrived(layout, survey, lane, setup))
     )
 
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from arena.physics.compiler import inline
-from arena.physics.elementary import direction
+from arena.physics.elementary import small_cosine
 from arena.physics.vector import ONE, ZERO, f32
 from arena.scenarios.formation.dimensions import OBSTACLE_CONTACT, TEAMMATE_CONTACT
 
@@ -29,7 +29,7 @@ OBSTACLE_ZONE = Zone(OBSTACLE_CONTACT, f32(0.08))
 @inline
 def boundary_bonus(distance: f32) -> f32:
     """For a drone this far from the target. It peaks on the circle of arrival."""
-    _, sine = direction(f32(1.25 * 180 / 8) * (distance + f32(3)))
+    sine = small_cosine(f32(1.25 * 180 / 8) * (distance + f32(3)) - f32(90))
     return f32(10) * sine + f32(10) if distance < _BOUNDARY_RADIUS else ZERO
 
 

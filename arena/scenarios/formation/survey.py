@@ -3,35 +3,18 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.outcome import NOBODY
 from arena.physics.compiler import inline, subroutine
 from arena.physics.elementary import bearing
 from arena.physics.lanes import LANES, Block, laned, unmasked
-from arena.physics.plane import ORIGIN, Vec2, cross, dot, get2, length, set2, squared_miss
-from arena.physics.vector import ONE, ZERO, f32, greater, lesser, root
+from arena.physics.plane import ORIGIN, Vec2, cross, dot, get2, length, set2
+from arena.physics.vector import ONE, ZERO, f32, greater, lesser
+from arena.scenarios.formation.gaps import GAPS, SHORTLIST
 from arena.scenarios.formation.reward import (
-    OBSTACLE_ZONE,
-    TEAMMATE_ZONE,
-    Zone,
     boundary_bonus,
     heading_penalty,
-    nearness_penalty,
 )
 
-_FAR = f32(100)  # m², more than any squared distance on the map
 _SHORTEST_SQUARED = f32(1e-12)  # a shorter vector has no direction
-
-# Over all pairs of one kind: a drone and a teammate, or a drone and an obstacle.
-_GAPS = np.dtype(
-    [
-        ("swept", "f4"),  # m², the least at any moment of the tick
-        ("nearest", "f4"),  # m², the least at its end
-        ("own", "f4"),  # m², the same for the drone being measured
-        ("nearness", "f4"),  # the sum of the penalties
-        ("collisions", "f4"),  # pairs that end it in contact
-        ("culprit", "i4"),  # the first drone that touched during it, or NOBODY
-    ]
-)
 
 # Working space, and no part of a game's state.
 SURVEY = laned(
@@ -43,8 +26,10 @@ SURVEY = laned(
             ("worst_error", "f4"),  # m²
             ("boundary", "f4"),  # the sum of the bonuses
             ("heading", "f4"),  # the mean of the penalties
-            ("teammates", _GAPS),
-            ("obstacles", _GAPS),
+            ("teammates", GAPS),
+            ("obstacles", GAPS),
+            ("shortlist", SHORTLIST),
+            ("flags", "i4"),
         ]
     )
 )
@@ -79,58 +64,11 @@ def survey_shape(layout: Block, team: Block, slots: NDArray[np.float32], survey:
     for index in range(len(team)):
         drone, slot = team[index], get2(slots, index)
         for lane in range(LANES):
-            position, centre, target = get2(drone.position, lane), get2(survey.centre, lane), get2(layout.target, lane)
-            error = position - (centre + slot)
+            position = get2(drone.position, lane)
+            error = position - (get2(survey.centre, lane) + slot)
             survey.squared_errors[lane] += dot(error, error)
-            survey.worst_error[lane] = greater(dot(error, error), survey.worst_error[lane])
-            survey.boundary[lane] += boundary_bonus(length(target - position))
-            survey.heading[lane] += share * heading_penalty(heading_error(get2(drone.velocity, lane), target - centre))
-
-
-@subroutine
-def survey_gaps(team: Block, obstacles: Block, survey: Block) -> None:
-    """How near the drones came to each other and to the obstacles."""
-    _clear(survey.teammates)
-    _clear(survey.obstacles)
-    for index in range(len(team)):
-        _measure(team, index, team[:index], TEAMMATE_ZONE, survey.teammates)
-        _measure(team, index, obstacles, OBSTACLE_ZONE, survey.obstacles)
-
-
-@inline
-def clearance(gaps: Block, lane: int, zone: Zone) -> f32:
-    """The least distance between edges during the tick. Zero or less is contact."""
-    return root(gaps.swept[lane]) - zone.contact
-
-
-@inline
-def _clear(gaps: Block) -> None:
-    for lane in range(LANES):
-        gaps.swept[lane] = gaps.nearest[lane] = _FAR
-        gaps.nearness[lane] = gaps.collisions[lane] = ZERO
-        gaps.culprit[lane] = NOBODY
-
-
-@subroutine
-def _measure(team: Block, index: int, others: Block, zone: Zone, gaps: Block) -> None:
-    """One drone against the `others`. The test is swept, since they can pass right through each other in a tick."""
-    drone = team[index]
-    for lane in range(LANES):
-        gaps.own[lane] = _FAR
-    for other in others:
+            survey.worst_error[lane] = unmasked(greater(dot(error, error), survey.worst_error[lane]))
+            survey.boundary[lane] += boundary_bonus(length(get2(layout.target, lane) - position))
         for lane in range(LANES):
-            offset = get2(drone.position, lane) - get2(other.position, lane)
-            miss = squared_miss(offset, get2(drone.move, lane) - get2(other.move, lane))
-            gaps.swept[lane] = unmasked(lesser(miss, gaps.swept[lane]))
-            gaps.own[lane] = unmasked(lesser(dot(offset, offset), gaps.own[lane]))
-    for lane in range(LANES):
-        gaps.nearest[lane] = unmasked(lesser(gaps.own[lane], gaps.nearest[lane]))
-        first = (gaps.culprit[lane] == NOBODY) & (clearance(gaps, lane, zone) <= ZERO)
-        gaps.culprit[lane] = index if first else gaps.culprit[lane]
-    for lane in range(LANES):
-        if gaps.own[lane] < zone.safe * zone.safe:  # in a few lanes of a hundred
-            for other in others:
-                distance = length(get2(drone.position, lane) - get2(other.position, lane))
-                if distance < zone.safe:
-                    gaps.nearness[lane] += nearness_penalty(distance, zone)
-                    gaps.collisions[lane] += ONE if distance <= zone.contact else ZERO
+            course = get2(layout.target, lane) - get2(survey.centre, lane)
+            survey.heading[lane] += share * heading_penalty(heading_error(get2(drone.velocity, lane), course))

@@ -5,10 +5,10 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.physics.compiler import inline, kernel, subroutine
+from arena.physics.compiler import inline, kernel, macro, subroutine
 from arena.physics.elementary import RADIANS
 from arena.physics.lanes import LANES, Block, blocks_for, live_lanes
-from arena.physics.plane import get2
+from arena.physics.plane import Vec2, get2
 from arena.physics.transpose import write_rows
 from arena.physics.vector import f32
 from arena.scenarios.formation.dimensions import TICK
@@ -35,37 +35,55 @@ def observe(
     sheet: Sheet,
     out: NDArray[np.float32],
 ) -> None:
+    """A row is written in parts, each from the top of the sheet, which then stays in the nearest cache."""
     n, m = drones.shape[2], obstacles.shape[1]
-    first = len(sheet) - (6 * n + 4 * m + 4)  # the column of `position`, after `paper_view` if there is one
-    for index in range(n):
-        for axis in range(2):
-            for lane in range(LANES):
-                sheet[first + 4 * n + 2 * index + axis, lane] = slots[axis, index]
+    view = (out.shape[1] - (6 * n + 4 * m + 4)) // n  # the width of a drone's `paper_view`, or 0
     for block in range(blocks_for(len(out))):
-        layout, team = layouts[block], drones[block, seat]
-        if first:
+        layout, team, rows = layouts[block], drones[block, seat], out[block * LANES : (block + 1) * LANES]
+        if view:
             locate_centre(team, surveys[0])
             for index in range(n):
-                _put_paper_view(sheet[index * first // n :], layout, team, index, obstacles[block], surveys[0].centre)
-        _put_motion(sheet[first:], team)
-        _put_motion(sheet[first + 6 * n :], obstacles[block])
-        _put_point(sheet[-4:], layout.target)
-        for lane in range(LANES):
-            sheet[-2, lane], sheet[-1, lane] = is_flying(flights[block, seat], lane), TICK * f32(layout.ticks[lane])
-        write_rows(sheet, out[block * LANES : block * LANES + live_lanes(len(out), block)])
+                _put_paper_view(sheet, layout, team, index, obstacles[block], surveys[0].centre)
+                rows = _turn(sheet, view, rows)
+        _put_team(sheet, team, slots)
+        rows = _turn(sheet, 6 * n, rows)
+        for index, obstacle in enumerate(obstacles[block]):
+            _put_point(sheet[2 * index :], obstacle.position)
+        rows = _turn(sheet, 2 * m, rows)
+        for index, obstacle in enumerate(obstacles[block]):
+            _put_point(sheet[2 * index :], obstacle.velocity)
+        _put_progress(sheet[2 * m :], layout, flights[block, seat])
+        write_rows(sheet, rows)
+
+
+@macro
+def _turn(sheet: Sheet, width: int, rows: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Fill the first `width` columns of the rows, and return the rest."""
+    write_rows(sheet, rows[:, :width])
+    return rows[:, width:]
 
 
 @subroutine
-def _put_motion(sheet: Sheet, bodies: Block) -> None:
-    for index, body in enumerate(bodies):
-        _put_point(sheet[2 * index :], body.position)
-        _put_point(sheet[2 * (len(bodies) + index) :], body.velocity)
+def _put_team(sheet: Sheet, team: Block, slots: NDArray[np.float32]) -> None:
+    n = len(team)
+    for index, drone in enumerate(team):
+        _put_point(sheet[2 * index :], drone.position)
+        _put_point(sheet[2 * (n + index) :], drone.velocity)
+        _put_everywhere(sheet[2 * (2 * n + index) :], get2(slots, index))
+
+
+@subroutine
+def _put_progress(sheet: Sheet, layout: Block, flight: Block) -> None:
+    _put_point(sheet, layout.target)
+    for lane in range(LANES):
+        sheet[2, lane], sheet[3, lane] = is_flying(flight, lane), TICK * f32(layout.ticks[lane])
 
 
 @subroutine
 def _put_paper_view(sheet: Sheet, layout: Block, team: Block, index: int, obstacles: Block, centre: Points) -> None:
     n, drone = len(team), team[index]
-    _put_motion(sheet, team[index : index + 1])
+    _put_point(sheet, drone.position)
+    _put_point(sheet[2:], drone.velocity)
     _put_offset(sheet[4:], drone.position, layout.target)
     for step in range(1, n):
         _put_offset(sheet[4 + 2 * step :], drone.position, team[(index + step) % n].position)
@@ -86,6 +104,13 @@ def _put_point(sheet: Sheet, point: Points) -> None:
     for axis in range(2):
         for lane in range(sheet.shape[1]):
             sheet[axis, lane] = point[axis, lane]
+
+
+@inline
+def _put_everywhere(sheet: Sheet, point: Vec2) -> None:
+    for axis in range(2):
+        for lane in range(sheet.shape[1]):
+            sheet[axis, lane] = point[axis]
 
 
 @inline
@@ -114,9 +139,7 @@ def _put_positions(rows: NDArray[np.int16], column: int, bodies: Block) -> None:
 
 @kernel
 def reward(flights: Block, out: NDArray[np.float32]) -> None:
-    for row in range(len(out)):
+    for block in range(blocks_for(len(out))):
         for seat in range(2):
-            terms = flights[row // LANES, seat].reward
             for drone in range(out.shape[2]):
-                for term in range(len(terms)):
-                    out[row, seat, drone, term] = terms[term, row % LANES]
+                write_rows(flights[block, seat].reward[:], out[block * LANES : (block + 1) * LANES, seat, drone])
