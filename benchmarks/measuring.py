@@ -87,7 +87,8 @@ def flown_by_pro(scenario: Scenario, games: int, ticks: int, seats: int = 2, *, 
 
     def begin(rows: NDArray[np.intp], tick: int) -> None:
         batch.reset(rows, seeds[tick, rows], sides[rows])
-        ages[rows] = 0
+        if len(recording) < ticks:
+            ages[rows] = 0
         if seats == 1:
             batch.withdraw(rows, 1)
 

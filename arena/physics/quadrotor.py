@@ -149,27 +149,49 @@ def fly(craft: Vehicle, drone: Block, lane: int, direct_rotors: bool) -> None:
         wanted = (HALF * craft.max_thrust) * (command + Vec4(ONE, ONE, ONE, ONE))
     else:
         wanted = rate_loop(craft, command, get3(drone.body_rates, lane))
-    advance(craft, drone, lane, wanted)
+    spool(craft, drone, lane, wanted)
+    push(craft, drone, lane, force_on(craft, drone, lane))
+    spin(craft, drone, lane)
+    turn(drone, lane)
+
+
+# The stages of a substep, in their order.
 
 
 @inline
-def advance(craft: Vehicle, drone: Block, lane: int, wanted: Vec4) -> None:
-    """One substep, with the rotors on their way to the `wanted` thrusts."""
-    attitude, velocity, rates = get4(drone.attitude, lane), get3(drone.velocity, lane), get3(drone.body_rates, lane)
+def spool(craft: Vehicle, drone: Block, lane: int, wanted: Vec4) -> None:
+    """Bring the rotors nearer to the `wanted` thrusts."""
     thrust = get4(drone.rotor_thrust, lane)
-    thrust = thrust + craft.motor_response * (wanted - thrust)
-    _, roll, pitch, yaw = _product(craft.effect, thrust)
+    set4(drone.rotor_thrust, lane, thrust + craft.motor_response * (wanted - thrust))
 
-    force = body_force(craft, attitude, velocity, thrust)
-    velocity = velocity + SUBSTEP * ((ONE / craft.mass) * rotate(attitude, force) - Vec3(ZERO, ZERO, GRAVITY))
-    torque = Vec3(roll, pitch, yaw) - _gyroscopic(craft, rates)
-    rates = rates + SUBSTEP * (per_axis(craft.inverse_inertia, torque) - craft.spin_damping * rates)
 
-    set4(drone.rotor_thrust, lane, thrust)
+@inline
+def force_on(craft: Vehicle, drone: Block, lane: int) -> Vec3:
+    return body_force(craft, get4(drone.attitude, lane), get3(drone.velocity, lane), get4(drone.rotor_thrust, lane))
+
+
+@inline
+def push(craft: Vehicle, drone: Block, lane: int, force: Vec3) -> None:
+    """Move the drone under gravity and this `body_force`."""
+    acceleration = (ONE / craft.mass) * rotate(get4(drone.attitude, lane), force) - Vec3(ZERO, ZERO, GRAVITY)
+    velocity = get3(drone.velocity, lane) + SUBSTEP * acceleration
     set3(drone.velocity, lane, velocity)
-    set3(drone.body_rates, lane, rates)
     set3(drone.position, lane, get3(drone.position, lane) + SUBSTEP * velocity)
-    set4(drone.attitude, lane, turned(attitude, SUBSTEP * rates))
+
+
+@inline
+def spin(craft: Vehicle, drone: Block, lane: int) -> None:
+    """Change the body rates by the rotors' torque."""
+    _, roll, pitch, yaw = _product(craft.effect, get4(drone.rotor_thrust, lane))
+    rates = get3(drone.body_rates, lane)
+    torque = Vec3(roll, pitch, yaw) - _gyroscopic(craft, rates)
+    change = per_axis(craft.inverse_inertia, torque) - craft.spin_damping * rates
+    set3(drone.body_rates, lane, rates + SUBSTEP * change)
+
+
+@inline
+def turn(drone: Block, lane: int) -> None:
+    set4(drone.attitude, lane, turned(get4(drone.attitude, lane), SUBSTEP * get3(drone.body_rates, lane)))
 
 
 @inline

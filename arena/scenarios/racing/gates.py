@@ -35,10 +35,17 @@ def hits_frame(start: Vec3, end: Vec3, half_opening: f32) -> f32:
 
 
 @inline
-def may_meet(middle: Vec3, reach: f32, half_opening: f32) -> bool:
-    """A cheap test for lane loops: never false if a path within `reach` of `middle` passes or hits the gate."""
-    across = greater(abs(middle.y), abs(middle.z)) - (half_opening + _RIM)
-    return bool(greater(across, abs(middle.x) - _DEPTH) <= reach)
+def may_meet(middle: Vec3, radius: f32, half_opening: f32) -> bool:
+    """A cheap test for lane loops: never false if a path within `radius` of `middle` passes or hits the gate."""
+    across = greater(abs(middle.y), abs(middle.z))
+    depth = ZERO if across < half_opening - DRONE_RADIUS - radius else _DEPTH  # clear of the bars, it can only pass
+    return bool(greater(across - (half_opening + _RIM), abs(middle.x) - depth) <= radius)
+
+
+@inline
+def is_in_range(offset: Vec3, radius: f32, half_opening: f32) -> bool:
+    """As `may_meet`, but coarser and cheaper still. The `offset` from the gate's centre is in the world's axes."""
+    return bool(greater(abs(offset.x), abs(offset.y)) <= radius + (half_opening + _RIM + _DEPTH))
 
 
 @subroutine

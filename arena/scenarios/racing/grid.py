@@ -13,7 +13,7 @@ from arena.physics.random import jitter, jitter3, random_bits
 from arena.physics.vector import HALF, ONE, ZERO, Quat, Vec3, f32, greater, lesser, norm, vec3
 from arena.scenarios.racing.measures import RUN_OFF, SECRET_SHIFT, SLOT_OFFSET, START_SPREAD
 from arena.scenarios.racing.outlook import look_ahead
-from arena.scenarios.racing.state import MOTOR_LAG, RACER, Race, Setup, block_of, drawn_vehicle
+from arena.scenarios.racing.state import MOTOR_LAG, RACER, WITHDRAWN, Race, Setup, block_of, drawn_vehicle
 from arena.scenarios.racing.tracks import Track
 
 _MASS_SPREAD, _DRAG_SPREAD = f32(0.1), f32(0.25)  # also of inertia, and of motor lag
@@ -69,6 +69,12 @@ def complete(blocks: Race, rows: Rows) -> None:
     """Work out what follows from the rest of these rows' state, which may have been edited."""
     for row in rows:
         _derive(block_of(blocks, row // LANES), row % LANES)
+
+
+@kernel
+def withdraw(runs: Block, rows: Rows, seat: int) -> None:
+    for row in rows:
+        runs[row // LANES, seat].stop[row % LANES] = WITHDRAWN
 
 
 @subroutine

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from arena.outcome import Events
-from arena.physics.lanes import LANES, Rows, laned
+from arena.physics.lanes import Rows, laned
 from arena.physics.quadrotor import DRONE, SUBSTEPS, flight_conditions, is_moderate
 from arena.physics.vector import f32
 from arena.scenarios.games import Games, Images, Presence, States, within
@@ -55,7 +55,7 @@ class Heats(Games):
         return Presence.of(playing=stop == RACING, withdrawn=stop == WITHDRAWN)
 
     def _withdraw(self, rows: Rows, seat: int) -> None:
-        self._blocks.runs["stop"][rows // LANES, seat, rows % LANES] = WITHDRAWN
+        grid.withdraw(self._blocks.runs, rows, seat)
 
     def _observe(self, seat: int, state: NDArray[np.float32], images: Images) -> None:
         self._observer.observe(self._blocks, seat, state)

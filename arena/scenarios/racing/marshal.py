@@ -7,7 +7,7 @@ from arena.physics.compiler import inline, subroutine
 from arena.physics.contact import NEVER, falls_below, rises_above
 from arena.physics.lanes import Block, get3, set3
 from arena.physics.quadrotor import SUBSTEPS
-from arena.physics.vector import ONE, ZERO, f32, greater, lesser, norm
+from arena.physics.vector import ONE, ZERO, Vec3, f32, greater, lesser, norm
 from arena.scenarios.kernels import Log, log_event
 from arena.scenarios.racing.contact_rules import at_fault, first_contact, forget_excuse
 from arena.scenarios.racing.gates import hits_frame, passes, seen_from
@@ -81,11 +81,8 @@ def _next(race: Race, traces: Block, seat: int, lane: int, substep: int, setup: 
     if not trace.flagged[lane] or run.stop[lane] != RACING:
         return _NOTHING
     start, end = get3(trace.path[substep], lane), get3(trace.path[substep + 1], lane)
-    crash, passing = Incident(falls_below(start.z, end.z, DRONE_RADIUS), Event.GROUND.value, 0), _NOTHING
-    for axis in range(3):
-        below = falls_below(start[axis], end[axis], heat.low[axis, lane])
-        at = lesser(below, rises_above(start[axis], end[axis], heat.high[axis, lane]))
-        crash = Incident(at, Event.OUT_OF_BOUNDS.value, 0) if at < crash.at else crash
+    crash = _leaves(heat, lane, start, end) if trace.near_edge[lane] else _NOTHING
+    passing = _NOTHING
     near, last = trace.near_gates[lane], trace.last_near[lane]
     for gate in range(0 if near > 1 else last + 1 - near, last + 1):
         pose = true_pose(race.gates[gate], lane)
@@ -95,6 +92,17 @@ def _next(race: Race, traces: Block, seat: int, lane: int, substep: int, setup: 
         if gate == run.next_gate[lane] and substep != trace.passed_in[lane]:
             passing = Incident(passes(a, b, setup.half_opening), Event.GATE.value, gate + 1)
     return passing if passing.at < crash.at else crash
+
+
+@subroutine
+def _leaves(heat: Block, lane: int, start: Vec3, end: Vec3) -> Incident:
+    """By the ground or the bounds."""
+    crash = Incident(falls_below(start.z, end.z, DRONE_RADIUS), Event.GROUND.value, 0)
+    for axis in range(3):
+        below = falls_below(start[axis], end[axis], heat.low[axis, lane])
+        at = lesser(below, rises_above(start[axis], end[axis], heat.high[axis, lane]))
+        crash = Incident(at, Event.OUT_OF_BOUNDS.value, 0) if at < crash.at else crash
+    return crash
 
 
 @subroutine

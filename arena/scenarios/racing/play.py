@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 from arena.outcome import Events
 from arena.physics.compiler import inline, kernel, subroutine
 from arena.physics.contact import closest_approach
-from arena.physics.lanes import LANES, Block, blocks_for, get3, get4, live_lanes, padded, unmasked
-from arena.physics.quadrotor import SUBSTEPS, advance, rate_loop
+from arena.physics.flags import flagged_lanes, next_lane
+from arena.physics.lanes import LANES, Block, blocks_for, get3, get4, live_lanes, padded, set3, unmasked
+from arena.physics.quadrotor import SUBSTEPS, force_on, push, rate_loop, spin, spool, turn
 from arena.physics.vector import HALF, ZERO, dot, f32, greater, lesser, norm
 from arena.scenarios.kernels import Log, take_commands
 from arena.scenarios.racing.contact_rules import may_touch
-from arena.scenarios.racing.gates import may_meet, seen_from
+from arena.scenarios.racing.gates import is_in_range, may_meet, seen_from
 from arena.scenarios.racing.marshal import declare_result, is_overdue, judge
 from arena.scenarios.racing.measures import DRONE_RADIUS, REVEAL_DISTANCE
 from arena.scenarios.racing.outlook import look_ahead
@@ -44,9 +45,10 @@ def step(
                 _flag(race, seat, traces[seat], padded(lanes), setup)
         for lane in range(lanes if setup.contact else 0):
             traces[0].flagged[lane] |= may_touch(race, traces, lane)
-        for lane in range(lanes):
-            if traces[0].flagged[lane] | traces[1].flagged[lane]:
-                judge(race, traces, lane, setup, Log(events, length, first + lane))
+        flagged = flagged_lanes(traces[0].flagged, lanes) | flagged_lanes(traces[1].flagged, lanes)
+        while flagged:
+            lane, flagged = next_lane(flagged)
+            judge(race, traces, lane, setup, Log(events, length, first + lane))
         for seat in range(2):
             _account(race.runs[seat], race.drones[seat], traces[seat], before[seat], padded(lanes))
             if setup.hidden_gates:
@@ -66,7 +68,7 @@ def _begin(race: Race, seat: int, trace: Block, lanes: int, setup: Setup) -> int
         run.new_gates[lane] = 0
         racing += run.raced[lane]
     for lane in range(lanes):
-        trace.near_gates[lane] = trace.last_near[lane] = trace.flagged[lane] = 0
+        trace.near_edge[lane] = trace.near_gates[lane] = trace.last_near[lane] = trace.flagged[lane] = 0
     _copy(run.aim, trace.target, lanes)
     if setup.camera:
         _copy(drone.position, run.shutter_position, lanes)
@@ -88,7 +90,7 @@ def _fly(race: Race, seat: int, trace: Block, before: Block, actions: NDArray[np
     _copy(drone.position, trace.path[0], lanes)
     _copy(drone.position, trace.origin, lanes)
     for substep in range(SUBSTEPS):
-        _substep(drone, lanes)
+        _substep(drone, trace, lanes)
         _copy(drone.position, trace.path[substep + 1], lanes)
     if racing < len(actions):
         for now, kept in _parts(drone, before):
@@ -98,37 +100,56 @@ def _fly(race: Race, seat: int, trace: Block, before: Block, actions: NDArray[np
 
 
 @subroutine
-def _substep(drone: Block, lanes: int) -> None:
-    """The rate loop is tuned for the vehicle as it was designed, whatever was drawn."""
+def _substep(drone: Block, trace: Block, lanes: int) -> None:
+    """A loop for each stage: a CPU can overlap the rounds of short loops, and not those of one long one."""
     for lane in range(lanes):
+        # The rate loop is tuned for the vehicle as it was designed, whatever was drawn.
         wanted = rate_loop(RACER, get4(drone.command, lane), get3(drone.body_rates, lane))
-        advance(drawn_vehicle(drone, lane), drone, lane, wanted)
+        spool(drawn_vehicle(drone, lane), drone, lane, wanted)
+    for lane in range(lanes):
+        set3(trace.force, lane, force_on(drawn_vehicle(drone, lane), drone, lane))
+    for lane in range(lanes):
+        push(drawn_vehicle(drone, lane), drone, lane, get3(trace.force, lane))
+    for lane in range(lanes):
+        spin(drawn_vehicle(drone, lane), drone, lane)
+    for lane in range(lanes):
+        turn(drone, lane)
 
 
 @subroutine
 def _flag(race: Race, seat: int, trace: Block, lanes: int, setup: Setup) -> None:
     heat, run = race.heat, race.runs[seat]
-    for lane in range(lanes):
-        trace.flagged[lane] = is_overdue(heat, run, lane, setup)
     for axis in range(3):
         floor = DRONE_RADIUS if axis == 2 else f32(-np.inf)
         for lane in range(lanes):
             low = high = trace.path[0, axis, lane]
             for point in range(1, SUBSTEPS + 1):
                 low, high = lesser(low, trace.path[point, axis, lane]), greater(high, trace.path[point, axis, lane])
-            trace.flagged[lane] |= (low <= greater(floor, heat.low[axis, lane])) | (high >= heat.high[axis, lane])
+            trace.near_edge[lane] |= (low <= greater(floor, heat.low[axis, lane])) | (high >= heat.high[axis, lane])
             trace.middle[axis, lane], trace.reach[axis, lane] = HALF * (low + high), HALF * (high - low) + _SLACK
-    for index in range(len(race.gates)):
-        _flag_gate(race.gates[index], np.int32(index), heat, trace, lanes, setup.half_opening)
     for lane in range(lanes):
-        trace.flagged[lane] = (trace.flagged[lane] | (trace.near_gates[lane] > 0)) & run.raced[lane]
+        trace.radius[lane] = norm(get3(trace.reach, lane))
+    for index in range(len(race.gates)):
+        if _any_in_range(race.gates[index], trace, lanes, setup.half_opening):
+            _flag_gate(race.gates[index], np.int32(index), heat, trace, lanes, setup.half_opening)
+    for lane in range(lanes):
+        near = trace.near_edge[lane] | (trace.near_gates[lane] > 0)
+        trace.flagged[lane] = (near | is_overdue(heat, run, lane, setup)) & run.raced[lane]
+
+
+@inline
+def _any_in_range(gate: Block, trace: Block, lanes: int, half_opening: f32) -> bool:
+    found = np.int32(0)
+    for lane in range(lanes):
+        offset = get3(trace.middle, lane) - get3(gate.position, lane)
+        found = np.int32(found + is_in_range(offset, trace.radius[lane], half_opening))
+    return bool(found)
 
 
 @subroutine
 def _flag_gate(gate: Block, index: np.int32, heat: Block, trace: Block, lanes: int, half_opening: f32) -> None:
     for lane in range(lanes):
-        reach = trace.reach[0, lane] + trace.reach[1, lane] + trace.reach[2, lane]
-        near = may_meet(seen_from(true_pose(gate, lane), get3(trace.middle, lane)), reach, half_opening)
+        near = may_meet(seen_from(true_pose(gate, lane), get3(trace.middle, lane)), trace.radius[lane], half_opening)
         near &= index < heat.gate_count[lane]
         last = trace.last_near[lane]
         trace.near_gates[lane] += np.int32(near)

@@ -89,9 +89,12 @@ TRACE = np.dtype(
         ("path", "f4", (SUBSTEPS + 1, 3)),  # its position before and after each substep
         ("target", "f4", (3,)),  # its run's `aim` as the tick began
         ("origin", "f4", (3,)),  # where in this tick it began to race toward its present `aim`
+        ("force", "f4", (3,)),  # N, in the body's axes: of the substep being flown
         ("middle", "f4", (3,)),  # a box around the path
         ("reach", "f4", (3,)),
-        ("near_gates", "i4"),  # how many it may have met
+        ("radius", "f4"),  # of a ball around that box
+        ("near_edge", "i4"),  # it may have met the ground or the bounds
+        ("near_gates", "i4"),  # how many gates it may have met
         ("last_near", "i4"),  # and the last of those
         ("passed_in", "i4"),  # the substep of its last pass: one is all that a substep can hold
         ("flagged", "i4"),  # something may have happened
