@@ -16,3 +16,9 @@ def test_columns_become_rows_and_nothing_beyond_them_is_written(count, width):
     write_rows(columns, rows[:count])
     assert np.array_equal(rows[:count], columns.T[:count])
     assert not rows[count].any()
+
+
+def test_some_columns_of_wider_rows_can_be_filled():
+    columns, rows = np.arange(1, 11 * LANES + 1, dtype=np.float32).reshape(11, LANES), np.zeros((19, 16), np.float32)
+    write_rows(columns, rows[:, 2:13])
+    assert np.array_equal(rows, np.pad(columns.T[:19], ((0, 0), (2, 3))))

@@ -11,7 +11,7 @@ from arena.physics.vector import HALF, ONE, ZERO, Quat, Vec3, dot, f32, greater,
 from arena.scenarios.racing.lens import COLOURS, DOWN, FORWARD, RIGHT, Ink
 from arena.scenarios.racing.measures import BAR_WIDTH, FRAME_HALF_DEPTH
 from arena.scenarios.racing.raster import Film, fill, paint
-from arena.scenarios.racing.state import RACING, Pose, Race, Setup, block_of, frame_is_old, true_pose
+from arena.scenarios.racing.state import RACING, Blocks, Pose, Race, Setup, block_of, frame_is_old, true_pose
 
 _RIGHT, _DOWN, _FORWARD = vec3(*RIGHT), vec3(*DOWN), vec3(*FORWARD)
 _RIVAL_HALF_SIZE = vec3(0.14, 0.14, 0.05)  # m
@@ -24,7 +24,7 @@ class Camera:
         self._edges = np.array([[np.inf], [-np.inf]], f32).repeat(width * 9 // 16, axis=1)
         self._order, self._distances = np.empty(most_gates + 1, np.intp), np.empty(most_gates + 1, f32)
 
-    def shoot(self, blocks: Race, seat: int, setup: Setup, out: NDArray[np.uint8]) -> None:
+    def shoot(self, blocks: Blocks, seat: int, setup: Setup, out: NDArray[np.uint8]) -> None:
         """Fill `out`, [games, height, width, 3]."""
         rows = out.reshape(*out.shape[:2], self._inks.shape[1])
         _shoot(blocks, seat, setup, self._inks, self._edges, self._order, self._distances, rows)
@@ -41,7 +41,7 @@ class _Eye(NamedTuple):
 
 @kernel
 def _shoot(
-    blocks: Race,
+    blocks: Blocks,
     seat: int,
     setup: Setup,
     inks: NDArray[np.uint8],

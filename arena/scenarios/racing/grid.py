@@ -13,7 +13,7 @@ from arena.physics.random import jitter, jitter3, random_bits
 from arena.physics.vector import HALF, ONE, ZERO, Quat, Vec3, f32, greater, lesser, norm, vec3
 from arena.scenarios.racing.measures import RUN_OFF, SECRET_SHIFT, SLOT_OFFSET, START_SPREAD
 from arena.scenarios.racing.outlook import look_ahead
-from arena.scenarios.racing.state import MOTOR_LAG, RACER, WITHDRAWN, Race, Setup, block_of, drawn_vehicle
+from arena.scenarios.racing.state import MOTOR_LAG, RACER, WITHDRAWN, Blocks, Race, Setup, block_of, drawn_vehicle
 from arena.scenarios.racing.tracks import Track
 
 _MASS_SPREAD, _DRAG_SPREAD = f32(0.1), f32(0.25)  # also of inertia, and of motor lag
@@ -43,7 +43,7 @@ def lay_out(tracks: Sequence[Track], most_gates: int) -> tuple[NDArray[np.void],
 
 @kernel
 def start(
-    blocks: Race,
+    blocks: Blocks,
     rows: Rows,
     seeds: NDArray[np.uint64],
     sides: NDArray[np.uint8],
@@ -65,7 +65,7 @@ def start(
 
 
 @kernel
-def complete(blocks: Race, rows: Rows) -> None:
+def complete(blocks: Blocks, rows: Rows) -> None:
     """Work out what follows from the rest of these rows' state, which may have been edited."""
     for row in rows:
         _derive(block_of(blocks, row // LANES), row % LANES)

@@ -37,7 +37,8 @@ class Heats(Games):
             varied_drag=scenario.randomize,
             hidden_gates=scenario.level >= 2,
         )
-        self._blocks = Race(*(self._lanes.blocks[name] for name in Race._fields))
+        self._blocks = tuple(self._lanes.blocks[name] for name in Race._fields)
+        self._runs = self._lanes.blocks["runs"]
         self._plans = grid.lay_out(scenario.tracks, scenario.most_gates)
         self._traces, self._before = np.zeros(2, laned(TRACE)), np.zeros(2, laned(DRONE))
         self._observer = Observer(scenario)
@@ -55,7 +56,7 @@ class Heats(Games):
         return Presence.of(playing=stop == RACING, withdrawn=stop == WITHDRAWN)
 
     def _withdraw(self, rows: Rows, seat: int) -> None:
-        grid.withdraw(self._blocks.runs, rows, seat)
+        grid.withdraw(self._runs, rows, seat)
 
     def _observe(self, seat: int, state: NDArray[np.float32], images: Images) -> None:
         self._observer.observe(self._blocks, seat, state)
@@ -66,7 +67,7 @@ class Heats(Games):
         play.step(self._blocks, self._traces, self._before, actions, self._setup, events, length)
 
     def _reward(self, terms: NDArray[np.float32]) -> None:
-        views.reward(self._blocks.runs, f32(self._racing.jerk_penalty), f32(self._racing.jerk_clip), terms)
+        views.reward(self._runs, f32(self._racing.jerk_penalty), f32(self._racing.jerk_clip), terms)
 
     def _pose(self, values: NDArray[np.int16]) -> None:
         views.pose(self._blocks, f32(1 / self._racing.poses[0].step), values)

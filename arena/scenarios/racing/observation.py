@@ -15,6 +15,7 @@ from arena.scenarios.racing import fields
 from arena.scenarios.racing.scenario import Racing
 from arena.scenarios.racing.state import (
     RACING,
+    Blocks,
     Moment,
     Race,
     block_of,
@@ -43,13 +44,13 @@ class Observer:
         groups = fields.TELEMETRY, fields.SHUTTER, fields.COURSE, fields.RIVAL
         self._parts: tuple[Any, ...] = (*map(part, groups), *gates, columns)
 
-    def observe(self, blocks: Race, seat: int, out: NDArray[np.float32]) -> None:
+    def observe(self, blocks: Blocks, seat: int, out: NDArray[np.float32]) -> None:
         _observe(blocks, seat, out, *self._parts)
 
 
 @kernel
 def _observe(
-    blocks: Race,
+    blocks: Blocks,
     seat: int,
     out: NDArray[np.float32],
     telemetry: Block,

@@ -20,14 +20,15 @@ from arena.scenarios.racing.gates import is_in_range, may_meet, seen_from
 from arena.scenarios.racing.marshal import declare_result, is_overdue, judge
 from arena.scenarios.racing.measures import DRONE_RADIUS, REVEAL_DISTANCE
 from arena.scenarios.racing.outlook import look_ahead
-from arena.scenarios.racing.state import RACER, RACING, Race, Setup, block_of, drawn_vehicle, true_pose
+from arena.scenarios.racing.state import RACER, RACING, Blocks, Race, Setup, block_of, drawn_vehicle, true_pose
 
 _SLACK = f32(0.002)  # m: more than any rounding in the cheap tests
+_FEW_GATES = 16  # of so few, nearly all are in range of one lane or another
 
 
 @kernel
 def step(
-    blocks: Race,
+    blocks: Blocks,
     traces: Block,  # by seat
     before: Block,  # by seat: room for the drones as the tick found them
     actions: NDArray[np.int16],
@@ -39,10 +40,11 @@ def step(
     for block in range(blocks_for(count)):
         race, first, lanes = block_of(blocks, block), block * LANES, live_lanes(count, block)
         for seat in range(2):
-            racing = _begin(race, seat, traces[seat], lanes, setup)
+            run, drone, trace = race.runs[seat], race.drones[seat], traces[seat]
+            racing = _begin(run, drone, trace, lanes, setup)
             if racing:
-                _fly(race, seat, traces[seat], before[seat], actions[seat, first : first + lanes], racing)
-                _flag(race, seat, traces[seat], padded(lanes), setup)
+                _fly(run, drone, trace, before[seat], actions[seat, first : first + lanes], racing)
+                _flag(race.heat, race.gates, run, trace, padded(lanes), setup)
         for lane in range(lanes if setup.contact else 0):
             traces[0].flagged[lane] |= may_touch(race, traces, lane)
         flagged = flagged_lanes(traces[0].flagged, lanes) | flagged_lanes(traces[1].flagged, lanes)
@@ -52,21 +54,23 @@ def step(
         for seat in range(2):
             _account(race.runs[seat], race.drones[seat], traces[seat], before[seat], padded(lanes))
             if setup.hidden_gates:
-                _reveal(race, seat, traces[seat].flagged, lanes)
+                _reveal(race, seat, traces[seat], lanes)
+        over = flagged_lanes(race.runs[0].stop, lanes) & flagged_lanes(race.runs[1].stop, lanes)  # RACING is 0
+        while over:
+            lane, over = next_lane(over)
+            declare_result(race, lane, Log(events, length, first + lane))
         for lane in range(lanes):
-            if race.runs[0].stop[lane] != RACING and race.runs[1].stop[lane] != RACING:
-                declare_result(race, lane, Log(events, length, first + lane))
             race.heat.substeps[lane] += SUBSTEPS
 
 
 @subroutine
-def _begin(race: Race, seat: int, trace: Block, lanes: int, setup: Setup) -> int:
+def _begin(run: Block, drone: Block, trace: Block, lanes: int, setup: Setup) -> int:
     """Returns how many of the seat's drones are racing."""
-    run, drone, racing = race.runs[seat], race.drones[seat], 0
+    racing = np.int32(0)
     for lane in range(lanes):
         run.raced[lane] = run.stop[lane] == RACING
         run.new_gates[lane] = 0
-        racing += run.raced[lane]
+        racing = np.int32(racing + run.raced[lane])
     for lane in range(lanes):
         trace.near_edge[lane] = trace.near_gates[lane] = trace.last_near[lane] = trace.flagged[lane] = 0
     _copy(run.aim, trace.target, lanes)
@@ -75,13 +79,13 @@ def _begin(race: Race, seat: int, trace: Block, lanes: int, setup: Setup) -> int
         _copy(drone.attitude, run.shutter_attitude, lanes)
         for lane in range(lanes):
             run.shutter_gate[lane] = run.next_gate[lane]
-    return racing
+    return int(racing)
 
 
 @subroutine
-def _fly(race: Race, seat: int, trace: Block, before: Block, actions: NDArray[np.int16], racing: int) -> None:
+def _fly(run: Block, drone: Block, trace: Block, before: Block, actions: NDArray[np.int16], racing: int) -> None:
     """Flying every lane and then putting back those that have stopped is quicker than leaving them out."""
-    drone, raced, lanes = race.drones[seat], race.runs[seat].raced, padded(len(actions))
+    raced, lanes = run.raced, padded(len(actions))
     _copy(drone.body_rates, before.body_rates, lanes)
     if racing < len(actions):
         for now, kept in _parts(drone, before):
@@ -117,8 +121,7 @@ def _substep(drone: Block, trace: Block, lanes: int) -> None:
 
 
 @subroutine
-def _flag(race: Race, seat: int, trace: Block, lanes: int, setup: Setup) -> None:
-    heat, run = race.heat, race.runs[seat]
+def _flag(heat: Block, gates: Block, run: Block, trace: Block, lanes: int, setup: Setup) -> None:
     for axis in range(3):
         floor = DRONE_RADIUS if axis == 2 else f32(-np.inf)
         for lane in range(lanes):
@@ -129,9 +132,9 @@ def _flag(race: Race, seat: int, trace: Block, lanes: int, setup: Setup) -> None
             trace.middle[axis, lane], trace.reach[axis, lane] = HALF * (low + high), HALF * (high - low) + _SLACK
     for lane in range(lanes):
         trace.radius[lane] = norm(get3(trace.reach, lane))
-    for index in range(len(race.gates)):
-        if _any_in_range(race.gates[index], trace, lanes, setup.half_opening):
-            _flag_gate(race.gates[index], np.int32(index), heat, trace, lanes, setup.half_opening)
+    for index, gate in enumerate(gates):
+        if len(gates) <= _FEW_GATES or _any_in_range(gate, trace, lanes, setup.half_opening):
+            _flag_gate(gate, np.int32(index), heat, trace, lanes, setup.half_opening)
     for lane in range(lanes):
         near = trace.near_edge[lane] | (trace.near_gates[lane] > 0)
         trace.flagged[lane] = (near | is_overdue(heat, run, lane, setup)) & run.raced[lane]
@@ -177,20 +180,24 @@ def _account(run: Block, drone: Block, trace: Block, before: Block, lanes: int) 
 
 
 @subroutine
-def _reveal(race: Race, seat: int, news: NDArray[np.int32], lanes: int) -> None:
-    position, raced = race.drones[seat].position, race.runs[seat].raced
+def _reveal(race: Race, seat: int, trace: Block, lanes: int) -> None:
     for lane in range(lanes):
-        news[lane] = 0
+        trace.flagged[lane] = False
     for gate in race.gates:
-        known = gate.known[seat]
-        for lane in range(lanes):
-            offset = get3(gate.position, lane) - get3(position, lane)
-            seen = raced[lane] & (dot(offset, offset) <= REVEAL_DISTANCE * REVEAL_DISTANCE)
-            news[lane] |= seen > known[lane]
-            known[lane] |= seen
+        _reveal_gate(gate, np.uintp(seat), race.runs[seat], race.drones[seat], trace, lanes)
+    flagged = flagged_lanes(trace.flagged, lanes)
+    while flagged:
+        lane, flagged = next_lane(flagged)
+        look_ahead(race, seat, lane)
+
+
+@subroutine
+def _reveal_gate(gate: Block, seat: np.uintp, run: Block, drone: Block, trace: Block, lanes: int) -> None:
     for lane in range(lanes):
-        if news[lane]:
-            look_ahead(race, seat, lane)
+        offset, known = get3(gate.position, lane) - get3(drone.position, lane), gate.known[seat, lane]
+        seen = np.int32(run.raced[lane] & (dot(offset, offset) <= REVEAL_DISTANCE * REVEAL_DISTANCE))
+        trace.flagged[lane] |= seen > known
+        gate.known[seat, lane] = known | seen
 
 
 @inline

@@ -1,6 +1,6 @@
 """The state of a heat. Both drones fly in the world's frame, through the same gates."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -117,7 +117,7 @@ def state_dtype(gates: int, gates_ahead: int, passes: int) -> np.dtype[np.void]:
 
 
 class Race(NamedTuple):
-    """The parts of the state, for all blocks or for one."""
+    """The parts of one block's state."""
 
     heat: Block
     runs: Block
@@ -125,6 +125,9 @@ class Race(NamedTuple):
     gates: Block
     outlook: Block
     splits: Block
+
+
+Blocks: TypeAlias = tuple[Block, ...]  # the same for all blocks: Numba takes a plain tuple 1 µs sooner than a named one
 
 
 class Setup(NamedTuple):
@@ -155,7 +158,7 @@ class Pose(NamedTuple):
 
 
 @macro
-def block_of(blocks: Race, block: int) -> Race:
+def block_of(blocks: Blocks, block: int) -> Race:
     heat, runs, drones, gates, outlook, splits = blocks
     return Race(heat[block], runs[block], drones[block], gates[block], outlook[block], splits[block])
 

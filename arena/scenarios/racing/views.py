@@ -9,7 +9,7 @@ from arena.physics.vector import ZERO, f32, lesser
 from arena.scenarios.kernels import put, put_pose
 from arena.scenarios.racing.scenario import ATTITUDE_STEP
 from arena.scenarios.racing.state import (
-    Race,
+    Blocks,
     block_of,
     gates_passed,
 )
@@ -19,7 +19,7 @@ _ATTITUDE_SCALE = f32(1 / ATTITUDE_STEP)
 
 
 @kernel
-def pose(blocks: Race, steps_per_metre: f32, out: NDArray[np.int16]) -> None:
+def pose(blocks: Blocks, steps_per_metre: f32, out: NDArray[np.int16]) -> None:
     for block in range(blocks_for(len(out))):
         race, rows = block_of(blocks, block), out[block * LANES : block * LANES + live_lanes(len(out), block)]
         for seat in range(2):
