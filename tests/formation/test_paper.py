@@ -83,6 +83,13 @@ def test_the_least_clearance_is_that_of_the_whole_tick():
     assert after["flights"]["clearance"][within, 0] == pytest.approx(gaps.min(axis=0)[within], abs=3e-3)
 
 
+@pytest.mark.parametrize("aside", [0.2, 0.9])
+def test_an_obstacle_counts_for_clearance_however_far_it_is_when_teammates_are_farther(aside):
+    game = Position(team_size=2, shape="line").obstacle((-0.6, aside))
+    game.drones["position"][0] = (-0.6, 0), (0.6, 0)
+    assert game.play().metrics()["least_clearance"] == pytest.approx(aside - 0.05, abs=1e-6)
+
+
 @pytest.mark.parametrize(("distance", "bonus"), [(0, 19.95), (0.2, 20), (0.499, 19.89), (0.501, 0)])
 def test_the_boundary_bonus_peaks_on_the_circle_of_arrival(distance, bonus):
     game = Position()
