@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from arena.outcome import NOBODY, Events
 from arena.physics.lanes import LANES, Rows, laned
+from arena.physics.memory import aligned_zeros
 from arena.physics.vector import f32
 from arena.scenarios.formation import layout, play, views
 from arena.scenarios.formation.dimensions import ARRIVAL_RADIUS, HALF_MAP, MAX_TICKS, START, TICK
@@ -35,8 +36,8 @@ class Flights(Games):
         self._obstacles, self._flights, self._drones = blocks["obstacles"], blocks["flights"], blocks["drones"]
         self._world = blocks["layout"], self._obstacles, self._flights, self._drones
         self._orders = blocks["orders"]
-        self._surveys, self._sheet = np.zeros(1, SURVEY), np.zeros((self._spec.state_size, LANES), f32)
-        self._nearby = np.zeros(scenario.obstacles, laned(BODY))
+        self._surveys, self._sheet = aligned_zeros(1, SURVEY), aligned_zeros(self._spec.state_size, (f32, LANES))
+        self._nearby = aligned_zeros(scenario.obstacles, laned(BODY))
         self._pool = np.zeros(layout.POOL_SIZE, np.uint32)
 
     def presence(self, states: States) -> NDArray[np.integer]:

@@ -14,7 +14,7 @@ from arena.physics.vector import ONE, ZERO, f32
 from arena.scenarios.formation.dimensions import HALF_MAP, OBSTACLE_LIMIT, START
 from arena.scenarios.formation.state import Setup
 
-Pool: TypeAlias = NDArray[np.uint32]  # [POOL_SIZE]: the draws at hand, which are made together in vectors
+Pool: TypeAlias = NDArray[np.uint32]  # [POOL_SIZE]: draws are made in vectors, and must be taken in order from 0
 
 POOL_SIZE = 32
 HOME = Vec2(START, START)

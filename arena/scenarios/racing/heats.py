@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from arena.outcome import Events
 from arena.physics.lanes import Rows, laned
+from arena.physics.memory import aligned_zeros
 from arena.physics.quadrotor import DRONE, SUBSTEPS, flight_conditions, is_moderate
 from arena.physics.vector import f32
 from arena.scenarios.games import Games, Images, Presence, States, within
@@ -40,7 +41,7 @@ class Heats(Games):
         self._blocks = tuple(self._lanes.blocks[name] for name in Race._fields)
         self._runs = self._lanes.blocks["runs"]
         self._plans = grid.lay_out(scenario.tracks, scenario.most_gates)
-        self._traces, self._before = np.zeros(2, laned(TRACE)), np.zeros(2, laned(DRONE))
+        self._traces, self._before = aligned_zeros(2, laned(TRACE)), aligned_zeros(2, laned(DRONE))
         self._observer = Observer(scenario)
         self._camera = Camera(scenario.image_width, scenario.most_gates) if scenario.camera else None
 

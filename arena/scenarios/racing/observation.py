@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from arena.physics.compiler import kernel, subroutine
 from arena.physics.lanes import LANES, Block, blocks_for, get3, get4, laned, live_lanes, padded, set3, set4
+from arena.physics.memory import aligned_zeros
 from arena.physics.quadrotor import SUBSTEP, SUBSTEPS, body_force
 from arena.physics.transpose import write_rows
 from arena.physics.vector import ONE, ZERO, Vec3, Vec4, canonical, f32, unrotate
@@ -32,7 +33,7 @@ _TICK = f32(SUBSTEPS) * SUBSTEP
 class Observer:
     def __init__(self, scenario: Racing) -> None:
         spec = scenario.spec
-        columns = np.zeros((spec.state_size, LANES), f32)
+        columns = aligned_zeros(spec.state_size, (f32, LANES))
 
         def part(group: Sequence[Field]) -> NDArray[np.void]:
             """The group's columns, with its fields by name: one record, or none if they are not observed."""
