@@ -8,10 +8,11 @@ from numpy.typing import NDArray
 from arena.physics.compiler import inline, kernel, subroutine
 from arena.physics.lanes import LANES, get3, get4
 from arena.physics.vector import HALF, ONE, ZERO, Quat, Vec3, dot, f32, greater, rotate, vec3
+from arena.scenarios.kernels import Packed
 from arena.scenarios.racing.lens import COLOURS, DOWN, FORWARD, RIGHT, Ink
 from arena.scenarios.racing.measures import BAR_WIDTH, FRAME_HALF_DEPTH
 from arena.scenarios.racing.raster import Film, fill, paint
-from arena.scenarios.racing.state import RACING, Blocks, Pose, Race, Setup, block_of, frame_is_old, true_pose
+from arena.scenarios.racing.state import RACING, Blocks, Pose, Race, block_of, frame_is_old, true_pose
 
 _RIGHT, _DOWN, _FORWARD = vec3(*RIGHT), vec3(*DOWN), vec3(*FORWARD)
 _RIVAL_HALF_SIZE = vec3(0.14, 0.14, 0.05)  # m
@@ -24,10 +25,10 @@ class Camera:
         self._edges = np.array([[np.inf], [-np.inf]], f32).repeat(width * 9 // 16, axis=1)
         self._order, self._distances = np.empty(most_gates + 1, np.intp), np.empty(most_gates + 1, f32)
 
-    def shoot(self, blocks: Blocks, seat: int, setup: Setup, out: NDArray[np.uint8]) -> None:
+    def shoot(self, blocks: Blocks, seat: int, setups: Packed, out: NDArray[np.uint8]) -> None:
         """Fill `out`, [games, height, width, 3]."""
         rows = out.reshape(*out.shape[:2], self._inks.shape[1])
-        _shoot(blocks, seat, setup, self._inks, self._edges, self._order, self._distances, rows)
+        _shoot(blocks, seat, setups, self._inks, self._edges, self._order, self._distances, rows)
 
 
 class _Eye(NamedTuple):
@@ -43,13 +44,14 @@ class _Eye(NamedTuple):
 def _shoot(
     blocks: Blocks,
     seat: int,
-    setup: Setup,
+    setups: Packed,
     inks: NDArray[np.uint8],
     edges: NDArray[np.float32],
     order: NDArray[np.intp],
     distances: NDArray[np.float32],
     out: NDArray[np.uint8],
 ) -> None:
+    setup = setups[0]
     for row in range(len(out)):
         race, lane, film = block_of(blocks, row // LANES), row % LANES, Film(out[row], inks, edges)
         position, attitude, next_gate = _at_shutter(race, seat, lane)

@@ -11,6 +11,7 @@ from arena.physics.lanes import LANES, Block, Rows, get3, set3, set4
 from arena.physics.quadrotor import SUBSTEP, place
 from arena.physics.random import jitter, jitter3, random_bits
 from arena.physics.vector import HALF, ONE, ZERO, Quat, Vec3, f32, greater, lesser, norm, vec3
+from arena.scenarios.kernels import Packed
 from arena.scenarios.racing.measures import RUN_OFF, SECRET_SHIFT, SLOT_OFFSET, START_SPREAD
 from arena.scenarios.racing.outlook import look_ahead
 from arena.scenarios.racing.state import MOTOR_LAG, RACER, WITHDRAWN, Blocks, Race, Setup, block_of, drawn_vehicle
@@ -49,9 +50,10 @@ def start(
     sides: NDArray[np.uint8],
     plans: NDArray[np.void],
     planned: NDArray[np.void],
-    setup: Setup,
+    setups: Packed,
 ) -> None:
     """The rows must be zeroed. The seat with the first side has the left slot."""
+    setup = setups[0]
     for index, row in enumerate(rows):
         race, lane, seed = block_of(blocks, row // LANES), row % LANES, seeds[index]
         track = random_bits(seed, _TRACK_DRAW) * len(plans) >> 32

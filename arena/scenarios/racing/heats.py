@@ -12,6 +12,7 @@ from arena.physics.memory import aligned_zeros
 from arena.physics.quadrotor import DRONE, SUBSTEPS, flight_conditions, is_moderate
 from arena.physics.vector import f32
 from arena.scenarios.games import Games, Images, Presence, States, within
+from arena.scenarios.kernels import packed
 from arena.scenarios.racing import grid, play, views
 from arena.scenarios.racing.camera import Camera
 from arena.scenarios.racing.observation import Observer
@@ -29,7 +30,7 @@ class Heats(Games):
         state = state_dtype(scenario.most_gates, scenario.gates_ahead, most_passes)
         super().__init__(scenario, state, capacity, _MOST_EVENTS)
         self._racing = scenario
-        self._setup = Setup(
+        setup = Setup(
             half_opening=f32(scenario.gate_opening / 2),
             time_limit=f32(scenario.time_limit),
             contact=scenario.contact,
@@ -38,6 +39,7 @@ class Heats(Games):
             varied_drag=scenario.randomize,
             hidden_gates=scenario.level >= 2,
         )
+        self._setup = packed(setup)
         self._blocks = tuple(self._lanes.blocks[name] for name in Race._fields)
         self._runs = self._lanes.blocks["runs"]
         self._plans = grid.lay_out(scenario.tracks, scenario.most_gates)

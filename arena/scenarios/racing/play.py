@@ -14,7 +14,7 @@ from arena.physics.flags import flagged_lanes, next_lane
 from arena.physics.lanes import LANES, Block, blocks_for, get3, get4, live_lanes, padded, set3, unmasked
 from arena.physics.quadrotor import SUBSTEPS, force_on, push, rate_loop, spin, spool, turn
 from arena.physics.vector import HALF, ZERO, dot, f32, greater, lesser, norm
-from arena.scenarios.kernels import Log, take_commands
+from arena.scenarios.kernels import Log, Packed, take_commands
 from arena.scenarios.racing.contact_rules import may_touch
 from arena.scenarios.racing.gates import is_in_range, may_meet, seen_from
 from arena.scenarios.racing.marshal import declare_result, is_overdue, judge
@@ -32,11 +32,11 @@ def step(
     traces: Block,  # by seat
     before: Block,  # by seat: room for the drones as the tick found them
     actions: NDArray[np.int16],
-    setup: Setup,
+    setups: Packed,
     events: Events,
     length: NDArray[np.intp],
 ) -> None:
-    count = actions.shape[1]
+    count, setup = actions.shape[1], setups[0]
     for block in range(blocks_for(count)):
         race, first, lanes = block_of(blocks, block), block * LANES, live_lanes(count, block)
         for seat in range(2):
