@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from arena.errors import ArenaError
 from arena.physics.compiler import inline, kernel
+from arena.physics.memory import aligned_zeros
 from arena.physics.vector import ZERO, Vec3, Vec4, f32
 
 LANES = 64
@@ -41,7 +42,7 @@ class Lanes:
         _check_words(record, "state")
         self.record = record
         # A field of a single block would count as contiguous, for which every kernel would be compiled again.
-        self.blocks = np.zeros(max(2, -(-capacity // LANES)), laned(record))
+        self.blocks = aligned_zeros(max(2, -(-capacity // LANES)), laned(record))
         self._words = self.blocks.view(np.uint32).reshape(len(self.blocks), -1, LANES)
 
     # Rows are not checked.

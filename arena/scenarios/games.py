@@ -216,9 +216,9 @@ def quantize(actions: NDArray[np.float32], out: NDArray[np.int16]) -> bool:
 
 @kernel
 def _quantize(actions: NDArray[np.float32], out: NDArray[np.int16]) -> bool:
-    values, rounded, strays = actions.reshape(actions.size), out.reshape(out.size), 0
+    values, rounded, strays = actions.reshape(actions.size), out.reshape(out.size), np.int32(0)
     for index in range(len(values)):
         finite = values[index] - values[index] == ZERO
-        strays += not finite
+        strays = np.int32(strays | (not finite))  # an int64 would halve the width of the vectors
         rounded[index] = nearest_int16(FULL_SCALE * clip(values[index] if finite else ZERO, -ONE, ONE))
-    return strays == 0
+    return not strays

@@ -40,8 +40,8 @@ def action_value(quantized: np.int16) -> f32:
 @inline
 def take_commands(command: NDArray[np.float32], actions: NDArray[np.int16], drone: int) -> None:
     """One drone's share of a block's `actions`, [lanes, drones, controls], into its `command`, [controls, lanes]."""
-    for lane in range(len(actions)):
-        for control in range(len(command)):
+    for control in range(len(command)):
+        for lane in range(len(actions)):
             command[control, lane] = action_value(actions[lane, drone, control])
 
 
