@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from arena.errors import ArenaError, suggest
 from arena.player import Agent, Policy, SelfSeeded, build
-from arena.scenarios import Scenario, find_scenario, scenario_names
+from arena.scenarios import BUILT_IN, Scenario, find_scenario, scenario_names
 from arena.spec import MatchInfo, Observation
 
 
@@ -12,7 +12,7 @@ def load_house(name: str, scenario: Scenario | None) -> tuple[Agent, str]:
     """The agent and its version. With no `scenario`, it is that of whatever sport each match turns out to be."""
     if scenario:
         agent = _find(name, [scenario], f" in {scenario.name} with these settings")
-        return SelfSeeded(agent), f"house-{scenario.house_version}"
+        return SelfSeeded(agent) if scenario.name in BUILT_IN else agent, f"house-{scenario.house_version}"
     sports = [find_scenario(each) for each in scenario_names()]
     _find(name, (sport.parse(settings) for sport in sports for settings in sport.variants), "")
 
@@ -24,7 +24,7 @@ def load_house(name: str, scenario: Scenario | None) -> tuple[Agent, str]:
         def __call__(self, observation: Observation) -> object:
             return self._policy(observation)
 
-    return SelfSeeded(AnySport), "house-" + ".".join(str(sport.house_version) for sport in sports)
+    return AnySport, "house-" + ".".join(str(sport.house_version) for sport in sports)
 
 
 def _find(name: str, scenarios: Iterable[Scenario], where: str) -> Agent:
