@@ -73,4 +73,5 @@ def _is_raw(seen: NDArray[np.number], raw: NDArray[np.number]) -> bool:
     if seen.dtype == np.uint8:
         return True
     recurs = (seen == raw) & (raw != 0) & (np.abs(raw) < np.abs(seen).max())
+    recurs &= (raw >= 0).all(axis=0) | (raw <= 0).all(axis=0)  # 1 in one game and -1 in another is normal already
     return bool(recurs.reshape(len(raw), -1).any(axis=1).mean() >= 0.5)

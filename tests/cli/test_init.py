@@ -6,7 +6,7 @@ from arena_tug import Tug
 from typer.testing import CliRunner
 
 import arena
-from arena.cli import app
+from arena.cli import make_app
 from arena.league.file import read_league
 from arena.match.local import play_local
 from arena.policies import AgentReference
@@ -18,7 +18,7 @@ from tests.support.matches import make_terms
 @pytest.fixture
 def init(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    return lambda *arguments: CliRunner().invoke(app, ["init", *arguments], catch_exceptions=False).stdout
+    return lambda *arguments: CliRunner().invoke(make_app(), ["init", *arguments], catch_exceptions=False).stdout
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from grpc import StatusCode
 from typer.testing import CliRunner
 
 from arena import ArenaError, client
-from arena.cli import app
+from arena.cli import make_app
 from arena.league.log import MatchRecord
 from arena.outcome import Entrant
 from arena.report.standings import Row, Standings
@@ -59,7 +59,7 @@ def command(monkeypatch):
     async def command(league, *arguments):
         environment = {"ARENA_ADDRESS": league.address, "ARENA_TOKEN": "token-a"}
         run = await asyncio.to_thread(
-            CliRunner().invoke, app, ["fetch", *map(str, arguments)], env=environment, catch_exceptions=False
+            CliRunner().invoke, make_app(), ["fetch", *map(str, arguments)], env=environment, catch_exceptions=False
         )
         return run.stdout
 

@@ -6,7 +6,7 @@ import sys
 import pytest
 from typer.testing import CliRunner
 
-from arena.cli import app
+from arena.cli import make_app
 from tests.support.commands import ROOT
 
 DATA = ROOT.parent / "shared" / "data"
@@ -18,7 +18,7 @@ def arena_rate(monkeypatch):
     """Runs the command in this process, and afterwards undoes what it does to the logger."""
     for setting in ("handlers", "propagate", "level"):
         monkeypatch.setattr(logging.getLogger("arena"), setting, getattr(logging.getLogger("arena"), setting))
-    return lambda *arguments: CliRunner().invoke(app, ["rate", *map(str, arguments)])
+    return lambda *arguments: CliRunner().invoke(make_app(), ["rate", *map(str, arguments)])
 
 
 def column(rows, names, key):
