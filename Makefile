@@ -10,6 +10,7 @@ demo: .venv/.product
 	$(BIN)/arena demo
 
 test: $(NODE_KIT)/node_modules/.installed .venv/.development
+	$(BIN)/python -m compileall -q arena  # the tests start hundreds of processes
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/.development proto-check

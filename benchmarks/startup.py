@@ -1,5 +1,6 @@
 """How long commands take to get going, beside `python -c "import numpy, grpc"`. The kernels are compiled already."""
 
+import compileall
 import os
 import subprocess
 import sys
@@ -44,6 +45,7 @@ def seconds(command: Sequence[str | Path], until: str = "", environment: Mapping
 
 
 def measure() -> dict[str, float]:
+    compileall.compile_dir(Path(arena.__file__).parent, quiet=1)  # as pip does, even where Python may not
     arena.play_match("volleyball", "house:pro", "house:pro", games=1)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
