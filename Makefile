@@ -22,6 +22,9 @@ lint: .venv/.development proto-check
 peers: .venv-peers/.installed
 
 bench: .venv/.development peers
+	$(BIN)/python -m benchmarks.goals
+	$(BIN)/python -m benchmarks.interfaces
+	$(BIN)/python -m benchmarks.workers
 	$(BIN)/python -m benchmarks.simulation
 	$(BIN)/python -m benchmarks.racing
 	$(BIN)/python -m benchmarks.formation --only speed

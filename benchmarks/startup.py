@@ -14,7 +14,7 @@ from pathlib import Path
 import arena
 from arena import admin
 from benchmarks.leagues import LeagueProcess, write_league
-from benchmarks.measuring import Run, medians, print_table
+from benchmarks.measuring import Run, medians
 
 REPEATS = 15
 ARENA = Path(sysconfig.get_path("scripts"), "arena")
@@ -63,9 +63,3 @@ def measure() -> dict[str, float]:
                 MATCH: partial(seconds, [ARENA, "match", "volleyball", agent, "house:pro"], "tick"),
             }
             return medians(runs, REPEATS)
-
-
-if __name__ == "__main__":
-    times = measure()
-    rows = ([name, f"{1000 * each:.0f}", f"{each / times[BASELINE]:.2f}×"] for name, each in times.items())
-    print_table(["Command", "Milliseconds", "Ratio"], rows)
