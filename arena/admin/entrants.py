@@ -9,6 +9,7 @@ from typing import NamedTuple
 from arena.admin.access import Place, amending, one_line
 from arena.admin.roster import read_roster
 from arena.errors import ArenaError
+from arena.league.certificate import own_certificate
 from arena.league.database import timestamp
 from arena.league.endpoint import Endpoint, read_endpoint, write_endpoint
 from arena.league.folder import TOKENS, folder_of, is_running
@@ -18,7 +19,6 @@ from arena.league.store import Store
 from arena.league.teams import Kind, Status, Team, Teams
 from arena.league.tokens import issue_token, token_file, write_secret
 from arena.runner.hosting import DEFAULT_ADDRESS
-from arena.server.tls import own_certificate
 from arena.tables import csv_text
 from arena.wire.channels import is_loopback
 

@@ -19,16 +19,21 @@ def verify(
     paths: Annotated[list[Path], Argument(metavar="PATH...", help="Replay files, or a league's folder.")],
 ) -> None:
     """Play replays again from their seeds and actions. Exits with 0 only if every game comes out as recorded."""
-    from arena.league.audit import audit
+    from arena.league.audit import Finding
+    from arena.runner.audit import audit_all
 
     show_log()
     replays = games = failures = 0
-    for finding in (finding for path in paths for finding in audit(path)):
+
+    def count(finding: Finding) -> None:
+        nonlocal replays, games, failures
         if finding.failure:
             failures += 1
             print(f"FAILED {finding.failure}", flush=True)
         else:
             replays, games = replays + 1, games + finding.games
+
+    audit_all(paths, count)
     print(f"Verified {games} games in {replays} replays." + (f" {failures} failed." if failures else ""))
     if failures:
         raise Exit(1)

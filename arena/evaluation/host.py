@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
+from functools import partial
 from numbers import Integral
 from typing import NamedTuple, Self, TypeVar
 
@@ -19,6 +20,7 @@ from arena.player import Agent
 from arena.policies import AgentReference
 from arena.runner.host import pin
 from arena.runner.jobs import Contestant, LoadJob, MatchJob
+from arena.runner.loop import each_of
 from arena.runner.process import cores
 from arena.runner.workforce import Workforce
 from arena.scenarios import Scenario
@@ -67,15 +69,7 @@ class Host:
 
     async def enter(self, contenders: Sequence[Contender], scenario: Scenario) -> list[Entered]:
         """Raises ArenaError for one that does not load."""
-        entered: list[Entered] = []
-        at_once = min(self.workers, cores())  # they load on this machine
-        for first in range(0, len(contenders), at_once):
-            batch = (self._enter(each, scenario) for each in contenders[first : first + at_once])
-            for result in await asyncio.gather(*batch, return_exceptions=True):
-                if isinstance(result, BaseException):
-                    raise result
-                entered.append(result)
-        return entered
+        return await each_of(contenders, partial(self._enter, scenario=scenario), min(self.workers, cores()))
 
     async def play(self, terms: Terms, agents: Sequence[Contestant]) -> MatchResult:
         if self._is_here:

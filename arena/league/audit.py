@@ -1,6 +1,7 @@
 """Verifying replays, and a league's log against its replays."""
 
 from collections.abc import Iterator
+from itertools import starmap
 from operator import getitem
 from pathlib import Path
 from typing import NamedTuple
@@ -21,7 +22,7 @@ class Finding(NamedTuple):
     failure: str | None = None
 
 
-class _Claim(NamedTuple):
+class Claim(NamedTuple):
     """What a league's log says of one match."""
 
     match: LoggedMatch
@@ -32,18 +33,20 @@ class _Claim(NamedTuple):
 
 def audit(path: Path) -> Iterator[Finding]:
     """A finding for each replay: one file, a folder of them, or every match of a league's folder."""
-    for replay, claim in find_replays(path):
-        try:
-            verified = verify_replay(replay)
-            if claim:
-                _compare(replay, claim, verified)
-        except ArenaError as error:
-            yield Finding(0, str(error))
-        else:
-            yield Finding(len(verified.outcomes))
+    return starmap(examine, find_replays(path))
 
 
-def find_replays(path: Path) -> Iterator[tuple[Path, _Claim | None]]:
+def examine(replay: Path, claim: Claim | None) -> Finding:
+    try:
+        verified = verify_replay(replay)
+        if claim:
+            _compare(replay, claim, verified)
+    except ArenaError as error:
+        return Finding(0, str(error))
+    return Finding(len(verified.outcomes))
+
+
+def find_replays(path: Path) -> Iterator[tuple[Path, Claim | None]]:
     # An evaluation keeps its held-out games and each of its tasks in a league's folder of their own.
     if stores := sorted(store for place in ("", "held-out/", "tasks/*/") for store in path.glob(place + FILE_NAME)):
         for store in stores:
@@ -56,17 +59,17 @@ def find_replays(path: Path) -> Iterator[tuple[Path, _Claim | None]]:
         raise ArenaError(f"{path} holds neither a league nor any {SUFFIX} file.")
 
 
-def _logged_replays(folder: Path) -> Iterator[tuple[Path, _Claim]]:
+def _logged_replays(folder: Path) -> Iterator[tuple[Path, Claim]]:
     with Store(folder) as store:
         with store.transaction():
             identity, entrants, matches = store.identity(), store.entrants(), store.matches()
         names_hold = not identity or identity.formats != [EVALUATION]
         for match in (match for match in matches if match.replay):
             first, second = (entrants[seat].entrant for seat in match.pairing.seats)
-            yield folder / match.replay, _Claim(match, (first, second), store.games(match.pairing.number), names_hold)
+            yield folder / match.replay, Claim(match, (first, second), store.games(match.pairing.number), names_hold)
 
 
-def _compare(path: Path, claim: _Claim, replay: Verified) -> None:
+def _compare(path: Path, claim: Claim, replay: Verified) -> None:
     match = claim.match
     result = MatchResult(replay.scenario, claim.entrants, replay.outcomes, (None, None), 0, replay.digest)
     is_excerpt = match.replay.endswith(EXCERPT)

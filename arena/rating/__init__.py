@@ -1,6 +1,9 @@
 """Ratings and pairings as pure functions of results.
 
 Entrants are indices. `points[i, j]` is i's points against j: 1 for a win and a half each way for a draw.
+
+
+SciPy's parts are named through `scipy`, which loads each on first use: most commands need none.
 """
 
 from arena.rating.admission import Admission

@@ -3,9 +3,8 @@
 import math
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy.sparse.csgraph import connected_components
-from scipy.special import expit
 
 from arena.errors import ArenaError
 from arena.rating.arrays import Floats, Indices, as_points
@@ -57,17 +56,18 @@ def bradley_terry(points: ArrayLike, ridge: float = RIDGE) -> Floats:
 
 def expected_scores(theta: Floats) -> Floats:
     """The model's expected score for each row against each column, shape (n, n)."""
-    return expit(np.subtract.outer(theta, theta))
+    return scipy.special.expit(np.subtract.outer(theta, theta))
 
 
 def linked_groups(games: Floats) -> Indices:
     """A label for each entrant, shared by those whom a chain of games links."""
-    return connected_components(games > 0, directed=False)[1].astype(np.intp)
+    return scipy.sparse.csgraph.connected_components(games > 0, directed=False)[1].astype(np.intp)
 
 
 def has_finite_strengths(points: Floats) -> bool:
     """Whether the fit exists without a ridge: no part of a group took every point from the rest of it."""
-    return connected_components(points > 0, connection="strong")[0] == connected_components(points > 0)[0]
+    components = scipy.sparse.csgraph.connected_components
+    return components(points > 0, connection="strong")[0] == components(points > 0)[0]
 
 
 def strength_errors(tally: Tally, theta: Floats) -> Floats:

@@ -1,8 +1,7 @@
 """The distribution of greatest entropy under homogeneous linear constraints."""
 
 import numpy as np
-from scipy.linalg import LinAlgError, null_space, svd
-from scipy.special import entr, softmax
+import scipy
 
 from arena.rating.arrays import Floats, Mask
 from arena.rating.steps import damped_step, interior_step
@@ -37,6 +36,7 @@ def maximise_entropy(equalities: Floats, inequalities: Floats, start: Floats, ra
     fixed, _ = _split_space(np.vstack([fixed, inequalities[tight]]), rank_threshold)
     exact = _solve_dual(fixed)
     # An inequality that is only nearly tight can be misjudged, and forcing it costs entropy or feasibility.
+    entr = scipy.special.entr
     if _is_feasible(exact, fixed, inequalities) and entr(exact).sum() > entr(rough).sum() - _ENTROPY_SLACK:
         return exact
     return rough
@@ -45,9 +45,9 @@ def maximise_entropy(equalities: Floats, inequalities: Floats, start: Floats, ra
 def _split_space(rows: Floats, rank_threshold: float) -> tuple[Floats, Floats]:
     """Orthonormal rows that span the given ones, and orthonormal rows that span their null space."""
     try:
-        _, singular_values, basis = svd(rows)
-    except LinAlgError:  # the fast driver can fail to converge on repeated singular values, which these games have
-        _, singular_values, basis = svd(rows, lapack_driver="gesvd")
+        _, singular_values, basis = scipy.linalg.svd(rows)
+    except np.linalg.LinAlgError:  # the fast driver can fail on repeated singular values, which these games have
+        _, singular_values, basis = scipy.linalg.svd(rows, lapack_driver="gesvd")
     rank = np.count_nonzero(singular_values > rank_threshold)
     return basis[:rank], basis[rank:]
 
@@ -64,19 +64,19 @@ def _solve_dual(equalities: Floats) -> Floats:
     log_weights = np.zeros(equalities.shape[1])
     ridge = np.finfo(np.float64).eps * np.eye(len(equalities))  # vanishing masses would make the Hessian singular
     for _ in range(_MAX_DUAL_STEPS):
-        weights = softmax(log_weights)
+        weights = scipy.special.softmax(log_weights)
         residual = equalities @ weights
         change = -np.linalg.solve((equalities * weights) @ equalities.T + ridge, residual) @ equalities
         log_weights += damped_step(change.max()) * change
         if (np.abs(residual) < _ROUNDING).all():
             break
-    return softmax(log_weights)
+    return scipy.special.softmax(log_weights)
 
 
 def _follow_barrier(free: Floats, inequalities: Floats, start: Floats) -> tuple[Floats, Mask]:
     """A primal-dual barrier method within the span of `free`. Returns its last point and the tight inequalities."""
     size = len(start)
-    moves = free.T @ null_space(free.sum(axis=1)[np.newaxis])  # columns that keep the total mass
+    moves = free.T @ scipy.linalg.null_space(free.sum(axis=1)[np.newaxis])  # columns that keep the total mass
     # The weights are the slacks of their own bounds, so they come first and the inequalities' slacks follow.
     slack = np.concatenate([start, -inequalities @ start])
     slack_moves = np.vstack([moves, -inequalities @ moves])

@@ -8,8 +8,8 @@ entropy among those entrants alone, where there is an interior to work in.
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy.linalg.lapack import dgetrf, dgetrs
 
 from arena.errors import ArenaError
 from arena.rating.arrays import Floats, Mask, as_square
@@ -129,7 +129,7 @@ def _largest_support(payoffs: Floats, gap: float) -> tuple[Floats, Mask]:
         if total < gap:
             break
         system[diagonal] = slack / mass
-        factors, pivots, singular = dgetrf(system)
+        factors, pivots, singular = scipy.linalg.lapack.dgetrf(system)
         if singular:
             break
         predictor = _newton_change(factors, pivots, point, -products)
@@ -143,7 +143,7 @@ def _largest_support(payoffs: Floats, gap: float) -> tuple[Floats, Mask]:
 def _newton_change(factors: Floats, pivots: ArrayLike, point: Floats, wanted: Floats) -> Floats:
     """The change in (mass, slack), shape (2, n), that moves their products by `wanted` to first order."""
     mass, slack = point
-    solution, _ = dgetrs(factors, pivots, np.concatenate([wanted / mass, [0.0]]))
+    solution, _ = scipy.linalg.lapack.dgetrs(factors, pivots, np.concatenate([wanted / mass, [0.0]]))
     mass_change = solution[:-1]
     # Taken from the products, not the payoffs, so that a slack far below rounding error keeps its digits.
     return np.array([mass_change, (wanted - slack * mass_change) / mass])

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 import numpy as np
-from scipy.optimize import nnls
+import scipy
 
 from arena.rating.arrays import Floats, Mask
 from arena.rating.nash import TOLERANCE, maxent_nash
@@ -44,7 +44,7 @@ def _sole_equilibrium(game: Floats) -> Floats:
         system, wanted = np.eye(size + 1, 2 * size, k=size), np.zeros(size + 1)
         system[:size, :size], system[size, :size], wanted[size] = game, 1, 1
         with suppress(RuntimeError):  # out of iterations
-            solution, residual = nnls(system, wanted, maxiter=20 * size)
+            solution, residual = scipy.optimize.nnls(system, wanted, maxiter=20 * size)
             if residual < TOLERANCE / 10:
                 return np.where(solution[:size] > TOLERANCE, solution[:size], 0)
     return maxent_nash(game).weights

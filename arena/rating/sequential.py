@@ -8,8 +8,8 @@ import math
 from enum import IntEnum
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import betaln, xlog1py, xlogy
 
 from arena.rating.arrays import Floats, as_counts, check_chance
 
@@ -46,12 +46,12 @@ def verdict(wins: ArrayLike, losses: ArrayLike, alpha: float = 0.05) -> NDArray[
 
 
 def _log_likelihood(won: Floats, lost: Floats, mean: Floats | float) -> Floats:
-    return np.asarray(xlogy(won, mean) + xlog1py(lost, -mean))
+    return np.asarray(scipy.special.xlogy(won, mean) + scipy.special.xlog1py(lost, -mean))
 
 
 def _threshold(won: Floats, lost: Floats, alpha: float) -> Floats:
     """The log-likelihood at and below which a mean is ruled out."""
-    return np.asarray(betaln(won + 0.5, lost + 0.5) - betaln(0.5, 0.5) + math.log(alpha))
+    return np.asarray(scipy.special.betaln(won + 0.5, lost + 0.5) - scipy.special.betaln(0.5, 0.5) + math.log(alpha))
 
 
 def _lower_limit(won: Floats, lost: Floats, alpha: float) -> Floats:

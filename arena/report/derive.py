@@ -4,7 +4,7 @@ from dataclasses import MISSING, dataclass, fields
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtri
+import scipy
 
 from arena.errors import ArenaError
 from arena.outcome import Entrant
@@ -72,7 +72,7 @@ def standings_of(
     figures = {"nash_weight": ratings.nash_weights, "nash_win_rate": ratings.nash_win_rates, "elo": ratings.elo}
     figures |= logit | {"group": _groups(payoffs, ratings)}
     if tally is not None:
-        margin = ndtri((1 + level) / 2) * ELO_SCALE * strength_errors(tally, payoffs.theta)
+        margin = scipy.special.ndtri((1 + level) / 2) * ELO_SCALE * strength_errors(tally, payoffs.theta)
         figures |= {"elo_low": ratings.elo - margin, "elo_high": ratings.elo + margin}
     if tally is not None and draws and ratings.ranked.any():
         nash = nash_uncertainty(tally, payoffs.theta, ratings, nash_rng, draws, level)

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from arena.errors import ArenaError
+from arena.league.certificate import Certificate, own_certificate, read_certificate
 from arena.league.endpoint import Endpoint
-from arena.server.server import ANY_LOOPBACK_PORT
-from arena.server.tls import Certificate, own_certificate, read_certificate
-from arena.wire.channels import is_loopback
+from arena.wire.channels import ANY_LOOPBACK_PORT, is_loopback
 
 DEFAULT_ADDRESS = "127.0.0.1:50051"
 _EVERY_INTERFACE = ("0.0.0.0", "[::]")

@@ -1,10 +1,11 @@
-"""Running a coroutine from ordinary code."""
+"""Running coroutines: from ordinary code, and a few at a time."""
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import TypeVar
 
+Item = TypeVar("Item")
 Value = TypeVar("Value")
 
 
@@ -27,3 +28,14 @@ def run_to_end(work: Coroutine[None, None, Value]) -> Value:
         except KeyboardInterrupt:
             loop.call_soon_threadsafe(task.cancel)  # leaving the block waits for it to tidy up
             raise
+
+
+async def each_of(items: Sequence[Item], work: Callable[[Item], Awaitable[Value]], at_once: int) -> list[Value]:
+    """The results in order, or the error of the earliest item that has one."""
+    results: list[Value] = []
+    for first in range(0, len(items), at_once):
+        for result in await asyncio.gather(*map(work, items[first : first + at_once]), return_exceptions=True):
+            if isinstance(result, BaseException):
+                raise result
+            results.append(result)
+    return results

@@ -1,6 +1,7 @@
 """One match outside any league."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
@@ -15,7 +16,7 @@ from arena.player import Agent
 from arena.policies import AgentReference, load_agent
 from arena.runner.host import KilledError, pin, play_in_worker, seat_workers
 from arena.runner.jobs import PinnedAgent
-from arena.runner.loop import run_to_end
+from arena.runner.loop import each_of, run_to_end
 from arena.runner.worker import Pool
 from arena.scenarios import ScenarioName, Setup, load_setup
 
@@ -52,9 +53,9 @@ def play_match(
 
     async def in_workers(references: Sequence[AgentReference]) -> MatchResult:
         async with Pool(hang_seconds) as pool:
-            first, second = [await pin(pool, reference, sport) for reference in references]
+            agents = await each_of(references, partial(pin, pool, scenario=sport), at_once=2 if remote else 1)
             host = _play_over_grpc if remote else play_in_worker
-            return await host(pool, terms([first.version, second.version]), (first, second))
+            return await host(pool, terms([each.version for each in agents]), agents)
 
     if remote or hang_seconds:
         if not (isinstance(a, str) and isinstance(b, str)):
@@ -73,7 +74,7 @@ def match_games(setup: Setup, games: int | None) -> int:
     return int(count)
 
 
-async def _play_over_grpc(pool: Pool, terms: Terms, agents: tuple[PinnedAgent, PinnedAgent]) -> MatchResult:
+async def _play_over_grpc(pool: Pool, terms: Terms, agents: Sequence[PinnedAgent]) -> MatchResult:
     from arena.match.referee import warm_up  # Numba and gRPC are slow to import
     from arena.server import Server
 

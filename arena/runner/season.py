@@ -27,9 +27,11 @@ from arena.runner.dispatcher import Dispatcher, Progress
 from arena.runner.host import pin
 from arena.runner.hosting import Hosting
 from arena.runner.jobs import PinnedAgent
+from arena.runner.loop import each_of
 from arena.runner.metrics import Metrics
 from arena.runner.office import LeagueOffice
 from arena.runner.practice import PracticeCourts
+from arena.runner.process import cores
 from arena.runner.roll import Roll
 from arena.runner.umpire import Umpire
 from arena.runner.venue import Venue
@@ -108,15 +110,9 @@ class Season:
 
     async def _enrol(self) -> dict[str, PinnedAgent]:
         """Nothing is written until every agent has loaded."""
-        league, store, teams, agents = self._league, self._store, Teams(self._store), {}
-        for name, entry in league.entries.items():
-            if entry.agent:
-                try:
-                    reference = AgentReference(entry.agent, league.folder, device=self._device)
-                    agent = await pin(self._pool, reference, league.scenario)
-                except ArenaError as error:
-                    raise ArenaError(f"Entrant '{name}': {error}") from None
-                agents[name] = PinnedAgent(reference, entry.version, hashed=False) if entry.version else agent
+        league, store, teams = self._league, self._store, Teams(self._store)
+        names = [name for name, entry in league.entries.items() if entry.agent]
+        agents = dict(zip(names, await each_of(names, self._pin, min(self._venue.workers, cores())), strict=True))
         with store.transaction():
             teams.follow_file(league.entries)
             for name, agent in agents.items():
@@ -127,6 +123,15 @@ class Season:
         await self._roll.refresh()
         self._announce_what_holds_play()
         return agents
+
+    async def _pin(self, name: str) -> PinnedAgent:
+        entry = self._league.entries[name]
+        try:
+            reference = AgentReference(entry.agent or "", self._league.folder, device=self._device)
+            agent = await pin(self._pool, reference, self._league.scenario)
+        except ArenaError as error:
+            raise ArenaError(f"Entrant '{name}': {error}") from None
+        return PinnedAgent(reference, entry.version, hashed=False) if entry.version else agent
 
     def _announce_what_holds_play(self) -> None:
         folder, roll = self._store.folder, self._roll

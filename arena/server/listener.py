@@ -10,9 +10,9 @@ from typing import Any, TypeAlias
 import grpc
 
 from arena.errors import ArenaError
+from arena.league.certificate import Certificate
 from arena.server.call import Call, WaitingRoom
 from arena.server.office import RefusalError
-from arena.server.tls import Certificate
 from arena.wire.channels import OPENING_SECONDS, SERVER_OPTIONS, Options
 
 log = logging.getLogger(__name__)

@@ -10,6 +10,7 @@ from typing import Self
 from grpc_health.v1 import health, health_pb2
 
 from arena.errors import ArenaError
+from arena.league.certificate import Certificate
 from arena.match.clock import TimeControl
 from arena.match.referee import Referee
 from arena.match.terms import Terms
@@ -19,10 +20,8 @@ from arena.server.standard import health_service, reflection_service
 from arena.server.stopwatch import Stopwatch
 from arena.server.table import Table
 from arena.server.tickets import Tickets
-from arena.server.tls import Certificate
-from arena.wire.channels import MATCH_SERVICE, MAX_MESSAGE_BYTES, is_loopback
+from arena.wire.channels import ANY_LOOPBACK_PORT, MATCH_SERVICE, MAX_MESSAGE_BYTES, is_loopback
 
-ANY_LOOPBACK_PORT = "127.0.0.1:0"
 MAX_CONNECTIONS = 4096  # on the public port
 # On saturated cores gRPC takes in only some twenty calls a second, in order, so one peer must not fill that queue.
 _STREAMS_PER_CONNECTION = 64

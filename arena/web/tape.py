@@ -3,7 +3,6 @@
 Neither holds a seed, an action or a setting that a league may withhold.
 """
 
-import zlib
 from base64 import b64encode
 from collections.abc import Mapping
 from math import isfinite
@@ -11,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from zlib_ng import zlib_ng
 
 from arena.errors import ArenaError
 from arena.outcome import FORFEITS
@@ -59,7 +59,7 @@ def _packed(values: NDArray[np.float32], step: float) -> dict[str, Any]:
     series = np.moveaxis(np.rint(values / step), 0, -1).astype("<i2")
     for _ in range(2):  # flight is smooth, so these are nearly all 0 or ±1
         series = np.diff(series, prepend=np.int16(0))
-    return {"shape": list(values.shape), "step": step, "data": b64encode(zlib.compress(series.tobytes())).decode()}
+    return {"shape": list(values.shape), "step": step, "data": b64encode(zlib_ng.compress(series.tobytes())).decode()}
 
 
 def _rulings(scenario: str) -> Mapping[str, str]:

@@ -13,6 +13,7 @@ MATCH_SERVICE = "arena.v1.MatchService"
 LOBBY_SERVICE = "arena.v1.LobbyService"
 QUERY_SERVICE = "arena.v1.QueryService"
 
+ANY_LOOPBACK_PORT = "127.0.0.1:0"
 MAX_MESSAGE_BYTES = 4 << 20
 OPENING_SECONDS = 5  # for a handshake, and for a call's first message
 LATE_OPENING = f"the first message did not come within {OPENING_SECONDS} s"  # a stalled link can cause it

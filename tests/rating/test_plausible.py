@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from arena.rating import Payoffs, plausible
+from arena.rating import Payoffs
 from arena.rating.nash import equilibrium_among
 from arena.rating.plausible import drawn_equilibrium, plausible_games
 
@@ -38,6 +38,6 @@ def test_the_solver_takes_over_where_least_squares_gives_up(monkeypatch):
     def give_up(*_, **__):
         raise RuntimeError
 
-    monkeypatch.setattr(plausible, "nnls", give_up)
+    monkeypatch.setattr("scipy.optimize.nnls", give_up)
     everyone = np.ones(3, dtype=bool)
     assert_allclose(drawn_equilibrium(np.array([[0.0, 1, -1], [-1, 0, 1], [1, -1, 0]]), everyone, everyone), 1 / 3)

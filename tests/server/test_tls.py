@@ -12,8 +12,8 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from arena import ArenaError, client
 from arena.client.trust import Trust
+from arena.league.certificate import own_certificate, read_certificate
 from arena.server import Server
-from arena.server.tls import own_certificate, read_certificate
 from benchmarks.relay import Relay
 from tests.support.agents import hover
 from tests.support.server import SmallLeague

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import ray.util
 
 from arena.errors import ArenaError
+from arena.league.certificate import Certificate
 from arena.match.clock import TimeControl
 from arena.match.referee import warm_up
 from arena.match.result import MatchResult
@@ -21,7 +22,6 @@ from arena.runner.worker import Pool
 from arena.scenarios import Scenario
 from arena.server import Server
 from arena.server.accounts import Account
-from arena.server.tls import Certificate
 
 
 class Frontage(NamedTuple):
