@@ -1,4 +1,4 @@
-"""Records a match as it is played. Coding, compression and the disk are left to a thread of the writer's own."""
+"""Records a match as it is played. The disk, and a large match's coding, are left to a thread of the writer's own."""
 
 import hashlib
 from collections import deque
@@ -16,6 +16,7 @@ from arena.v1.replay_pb2 import ReplayRecord
 
 _CHUNK_BYTES = 2**17  # before compression: small enough to stay in the processor's cache
 _CHUNK_TICKS = 50  # at most, for those who watch the draft. By a clock, replays would differ between hosts.
+_FEW_GAMES = 64  # whose short ticks would lose more in sharing the interpreter than the thread saves them
 _MAX_WAITING = 64  # records; beyond that the match waits for the disk
 
 
@@ -52,9 +53,14 @@ class ReplayWriter:
 
     def send_off(self, at_least: int = _CHUNK_BYTES) -> None:
         """Call just before each step. The agents are idle and the interpreter is free, so the thread gets on best."""
-        if self._frame_bytes >= at_least or len(self._frames) >= _CHUNK_TICKS:
+        if self._frame_bytes < at_least and len(self._frames) < _CHUNK_TICKS:
+            return
+        is_idle = not self._waiting or self._waiting[-1].done()
+        if is_idle and len(self._frames[0].games) <= _FEW_GAMES:
+            self._later(partial(self._draft.append, pack(self._encoder.chunk(self._frames))))
+        else:
             self._write(partial(self._encoder.chunk, self._frames))
-            self._frames, self._frame_bytes = [], 0
+        self._frames, self._frame_bytes = [], 0
 
     def end_wave(self) -> None:
         if self._kept:

@@ -59,7 +59,8 @@ def _packed(values: NDArray[np.float32], step: float) -> dict[str, Any]:
     series = np.moveaxis(np.rint(values / step), 0, -1).astype("<i2")
     for _ in range(2):  # flight is smooth, so these are nearly all 0 or ±1
         series = np.diff(series, prepend=np.int16(0))
-    return {"shape": list(values.shape), "step": step, "data": b64encode(zlib_ng.compress(series.tobytes())).decode()}
+    data = zlib_ng.compress(series.tobytes(), 4)  # a quarter of zlib's usual time, for a twentieth more bytes
+    return {"shape": list(values.shape), "step": step, "data": b64encode(data).decode()}
 
 
 def _rulings(scenario: str) -> Mapping[str, str]:
