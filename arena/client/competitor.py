@@ -116,7 +116,7 @@ class Competitor:
                 log.info("%s", plain(response.goodbye.reason))
 
     async def _play(self, assignment: lobby_pb2.Assignment) -> None:
-        # A lost host never comes back to say that the match is void, but by then its clock would have ended it.
+        # A lost host never comes back to say that the match is void, and one that has stalled this long voids it.
         clock = self._league.clock
         patience = clock.ready_seconds + clock.bank_seconds if assignment.address else self._link.patience.seconds
         try:

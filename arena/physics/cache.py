@@ -1,12 +1,8 @@
 """Compiled kernels on disk, shared by every process of this user's."""
 
-import atexit
 import hashlib
 import inspect
 import logging
-import os
-import shutil
-import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cache
@@ -14,9 +10,10 @@ from pathlib import Path
 from typing import Any
 
 import numba
-import platformdirs
 from numba.core.caching import FunctionCache
 from numba.core.compiler_lock import global_compiler_lock
+
+from arena.physics.cache_root import cache_root
 
 log = logging.getLogger(__name__)
 
@@ -74,21 +71,4 @@ def _folder_for(source: Path) -> Path:
     for folder in dict.fromkeys([physics, physics.parent, source, *above]):
         for file in sorted(folder.glob("*.py")):
             digest.update(file.read_bytes())
-    name = Path("kernels", digest.hexdigest()[:16])
-    try:
-        return _writable(Path(os.environ.get("ARENA_CACHE") or platformdirs.user_cache_dir("drone-arena"), name))
-    except OSError:
-        return _writable(_temporary_root() / name)
-
-
-def _writable(folder: Path) -> Path:
-    folder.mkdir(parents=True, exist_ok=True)
-    tempfile.TemporaryFile(dir=folder).close()
-    return folder
-
-
-def _temporary_root() -> Path:
-    """For this process and its workers."""
-    root = os.environ["ARENA_CACHE"] = tempfile.mkdtemp(prefix="arena-")
-    atexit.register(shutil.rmtree, root, ignore_errors=True)
-    return Path(root)
+    return cache_root() / "kernels" / digest.hexdigest()[:16]

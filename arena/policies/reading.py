@@ -27,9 +27,9 @@ def files_read() -> Iterator[set[Path]]:
 
 def is_own_data(file: Path, *folders: Path) -> bool:
     """In the project or these folders. Libraries read caches and settings of their own, on first use only."""
-    file = file.resolve()
+    names = Path(os.path.normpath(file)), file.resolve()  # it may be linked into the project, or opened by a link
     roots = [root for root in (Path.cwd(), *folders) if root != root.parent]
-    inside = [file.relative_to(root).parts for root in roots if file.is_relative_to(root)]
+    inside = [name.relative_to(root).parts for name in names for root in roots if name.is_relative_to(root)]
     is_visible = any(not any(part.startswith(".") for part in parts if part != ".hydra") for parts in inside)
     return is_visible and file.suffix not in (".py", ".pyc") and file.is_file() and not in_library(file)
 

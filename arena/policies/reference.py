@@ -102,6 +102,11 @@ class AgentReference:
         return replace(self, text=text, folder=Path(os.path.relpath(folder)), checkpoint=checkpoint)
 
     @property
+    def is_code(self) -> bool:
+        """And so neither a house agent nor a model."""
+        return not self._is_model and self._source != "house"
+
+    @property
     def model_file(self) -> Path | None:
         return Path(os.path.abspath(self._find_file(self.text))) if self._is_model else None  # noqa: PTH100
 

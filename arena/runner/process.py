@@ -12,6 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from arena.physics.cache_root import cache_root
+
 _THREAD_LIMITS = (
     "OMP_NUM_THREADS",  # torch's too
     "OPENBLAS_NUM_THREADS",
@@ -32,6 +34,7 @@ def cores() -> int:
 
 def child_environment() -> dict[str, str]:
     """One thread each unless the user says otherwise, and this installation's `python` and `arena` first on PATH."""
+    cache_root()  # or where the user's cannot be written, each would make its own
     path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", os.defpath)])
     return dict.fromkeys(_THREAD_LIMITS, "1") | dict(os.environ) | {"PATH": path}
 

@@ -6,12 +6,14 @@ import os
 import secrets
 import socket
 import sys
+import threading
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from importlib.util import find_spec
 from typing import Any
 
 from arena.errors import ArenaError
+from arena.physics.cache_root import cache_root
 from arena.runner.process import cores
 from arena.wire.channels import OPENING_SECONDS, split_address
 
@@ -26,6 +28,7 @@ NO_REPORTS = {
 }
 
 _OBJECT_STORE_BYTES = 2**30  # of a local cluster. What does not fit goes to disk.
+_started_local = threading.Event()
 
 
 @asynccontextmanager
@@ -53,6 +56,8 @@ def _start_local() -> None:
             "Ray is imported already, and would open its ports beyond loopback. Call ray.init() yourself first,"
             f" or set {next(iter(LOOPBACK_ONLY))}=0 before importing it."
         )
+    cache_root()
+    _started_local.set()
     os.environ.update(LOOPBACK_ONLY, RAY_AUTH_MODE="token")
     os.environ.setdefault("RAY_AUTH_TOKEN", secrets.token_hex())  # or Ray would leave one in the user's folder
     for_agents = {name: os.environ.get(name, os.environ.get(name.upper(), "")) for name in NO_REPORTS}
@@ -67,6 +72,8 @@ def _start_local() -> None:
 
 
 def _join(address: str) -> None:
+    if _started_local.is_set():  # Ray keeps that cluster's token, and keeps to loopback
+        raise ArenaError(f"A process that has used Ray's 'local' cluster cannot go on to {address}. Start another.")
     if "://" in address:
         raise ArenaError(
             f"'{address}' is for Ray Client, which cannot stream replays. Run this on one of the cluster's nodes,"

@@ -96,14 +96,16 @@ class Worker:
 class Pool:
     """Runs each job on an idle worker, or else a new one. How many run at once is the caller's to limit."""
 
-    def __init__(self, hang_seconds: float) -> None:
-        self.hang_seconds = hang_seconds
+    def __init__(self, hang_seconds: float, temporary_folder: Path | None = None) -> None:
+        self.hang_seconds, self._temporary_folder = hang_seconds, temporary_folder
         self._workers: list[Worker] = []
         self._idle: list[Worker] = []
         self._stopped: list[Worker] = []  # idle, and without a process
 
     async def __aenter__(self) -> Self:
-        self._pulses = tempfile.TemporaryDirectory(prefix="arena-")
+        self._pulses = tempfile.TemporaryDirectory(
+            prefix="arena-", dir=self._temporary_folder, ignore_cleanup_errors=True
+        )
         return self
 
     async def __aexit__(self, *_: object) -> None:

@@ -3,6 +3,7 @@
 import mmap
 import os
 import pickle
+import signal
 import struct
 import sys
 import threading
@@ -64,6 +65,8 @@ def _receive(jobs: BinaryIO, queue: SimpleQueue[bytes], pulse_file: Path) -> Non
     with suppress(OSError):
         pulse_file.unlink()
         pulse_file.parent.rmdir()
+    if os.name == "posix":
+        os.killpg(os.getpid(), signal.SIGKILL)  # with whatever an agent has started
     os._exit(0)
 
 

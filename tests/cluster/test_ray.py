@@ -48,9 +48,12 @@ class Team:
         return fly(obs) + self.trim
 
 def late_reader(obs):
-    if obs.tick[0] == 3:
+    if obs.tick[0] == 9:
         (HERE / f"{'notes'}.txt").read_text()
     return fly(obs)
+
+def homesick(obs):
+    return fly(obs) + 0.1 * ("AT_HOME" in os.environ)
 """
 
 
@@ -65,15 +68,15 @@ def cluster():
 
 
 @pytest.fixture
-def project(tmp_path):
-    for folder in ("parts", "trims"):
-        (tmp_path / folder).mkdir()
+def project(tmp_path, tmp_path_factory):
+    (tmp_path / "parts").mkdir()
     (tmp_path / "team.py").write_text(TEAM)
     (tmp_path / "notes.txt").touch()
     (tmp_path / "parts" / "flight.py").write_text(
         "import numpy as np\n"
         "def fly(obs):\n    return np.random.normal((0.242, 0, 0, 0), 0.05, (len(obs), *obs.spec.action_shape))"
     )
+    (tmp_path / "trims").symlink_to(tmp_path_factory.mktemp("elsewhere"))
     np.savetxt(tmp_path / "trims" / "3.csv", [0.01, 0, 0, 0])
     return tmp_path
 
@@ -82,8 +85,9 @@ def project(tmp_path):
 def running(file, cluster, *options):
     log = file.with_suffix(".log")
     command = [*ARENA, "run", file, "--out", "out", "--ray", cluster.address, *options]
+    environment = os.environ | cluster.environment
     with log.open("w") as errors:
-        league = subprocess.Popen(command, cwd=file.parent, env=os.environ | cluster.environment, stderr=errors)
+        league = subprocess.Popen(command, cwd=file.parent, env=environment, stderr=errors)
     try:
         yield league, log.read_text
     finally:
@@ -95,8 +99,9 @@ def running(file, cluster, *options):
 def test_a_seeded_league_that_loses_a_node_ends_as_it_does_on_one_worker(cluster, project, monkeypatch):
     save_model(project / "model.onnx", save_as_external_data=True, size_threshold=0)
     entrants = {"team": "team.py:Team", "reader": "team.py:late_reader", "model": "model.onnx", "pro": "house:pro"}
-    entrants |= {"twin": "team:Team", "die": agent("die")}
-    file = write_league(project, entrants, 'format = "nash"\nmatches = 16')
+    entrants |= {"twin": "team:Team", "homesick": "team.py:homesick", "die": agent("die")}
+    file = write_league(project, entrants, 'format = "nash"\nmatches = 20')
+    monkeypatch.setenv("AT_HOME", "1")
     doomed = cluster.add_node(DOOMED="1")
     with running(file, cluster) as (league, log):
         wait_until(lambda: (cluster.folder / "stuck").exists() or league.poll() is not None)
@@ -105,7 +110,7 @@ def test_a_seeded_league_that_loses_a_node_ends_as_it_does_on_one_worker(cluster
         kill(doomed)
         assert league.wait(120) == 0
     assert "is played again" in log()
-    assert "reader plays on this machine from now on" in log()
+    assert set(re.findall(r"(\w+) plays on this machine from now on", log())) == {"reader", "homesick", "die"}
     places = set((cluster.folder / "witness").read_text().split())
     assert any(Path(place).is_relative_to(cluster.folder) for place in places)
     assert not list(cluster.folder.rglob("arena-*"))
@@ -134,7 +139,9 @@ def test_connected_teams_play_at_hosts_over_tls_and_lose_nothing_with_one(cluste
         ]
         teams = [threads.submit(connect, *each, project / "leave") for each in access]
         try:
-            wait_until(lambda: recorded(out) >= 6)
+            save_model(project / "models" / "model.onnx", save_as_external_data=True, size_threshold=0)
+            admin.import_models(out, project / "models")
+            wait_until(lambda: all(admin.matches(out, name) for name in ("a", "b", "model")))
             plain = arena_cli("connect", f"127.0.0.1:{port}", "house:idle", env={"ARENA_TOKEN": "x"})
             assert "uses TLS" in plain.stderr
 
@@ -150,10 +157,11 @@ def test_connected_teams_play_at_hosts_over_tls_and_lose_nothing_with_one(cluste
         finally:
             (project / "leave").touch()
     assert "is lost" in log()
+    assert "plays on this machine" not in log()
     played = admin.matches(out)
     assert not any(any(match.forfeits) for match in played)
     told = [int(number) for team in teams for number in re.findall(r"Match (\d+) against", team.result())]
-    seated = [match.number for match in played for each in match.entrants if each.name != "own"]
+    seated = [match.number for match in played for each in match.entrants if each.name in ("a", "b")]
     assert len(set(seated) - set(told)) <= 1  # the host may have died before it could tell a recorded result
     assert set(told) <= set(seated)
     assert verifies(out)
@@ -190,3 +198,11 @@ def test_a_cluster_that_cannot_be_used_is_refused_at_once(tmp_path, address, mes
     with socket.socket() as deaf, pytest.raises(arena.ArenaError, match=message):  # noqa: PT012
         deaf.bind(("127.0.0.1", 0))
         arena.run_league(file, ray=address.format(deaf.getsockname()[1]))
+
+
+def test_an_agent_that_hangs_on_a_node_forfeits_and_the_league_goes_on(cluster, tmp_path):
+    entrants = {"silent": agent("silent"), "idle": "house:idle"}
+    with running(write_league(tmp_path, entrants, top="games = 2\nhang_seconds = 1.5"), cluster) as (league, log):
+        assert league.wait(60) == 0
+    assert "silent forfeited 2 games by timeout" in log()
+    assert "this machine" not in log()

@@ -3,6 +3,8 @@
 import asyncio
 import os
 import re
+import socket
+import time
 from collections.abc import AsyncIterator, Collection, Mapping, Sequence
 from contextlib import AsyncExitStack
 from typing import NamedTuple
@@ -20,8 +22,10 @@ from arena.runner.cluster.depot import Depot, Shipment, unless_unfit
 from arena.runner.host import VoidError, seat_workers
 from arena.runner.worker import Pool
 from arena.scenarios import Scenario
-from arena.server import Server
+from arena.server import Server, Table
 from arena.server.accounts import Account
+
+_BEAT_SECONDS = 0.25
 
 
 class Frontage(NamedTuple):
@@ -54,7 +58,7 @@ class MatchHost:
             except ArenaError as error:
                 yield error
                 return
-            self._depot, self._pool = depot, await parts.enter_async_context(Pool(depot.hang_seconds))
+            self._depot, self._pool = depot, await parts.enter_async_context(Pool(depot.hang_seconds, depot.folder))
             yield f"{os.environ.get('ARENA_HOST_NAME') or dialled}:{self._server.address.rpartition(':')[2]}"
             await asyncio.Event().wait()
 
@@ -67,7 +71,7 @@ class MatchHost:
         excused: Collection[int],
     ) -> AsyncIterator[tuple[str, ...] | relay.Report]:
         """Yields the tickets, and then the match's reports. The seats hear nothing of its result until `dismiss`."""
-        server, terms, verdict = self._server, self._depot.recorded_here(terms), self._verdict(number)
+        server, terms, verdict = self._server, self._depot.terms_here(terms), self._verdict(number)
         agents = {seat: await self._depot.land(each) for seat, each in shipments.items()}
         async with (
             server.table(terms, controls) as table,
@@ -75,7 +79,11 @@ class MatchHost:
         ):
 
             async def match() -> MatchResult:
-                return unless_unfit(await table.play(), agents)
+                watching = asyncio.create_task(_void_on_stall(table, min(each.ready_seconds for each in controls)))
+                try:
+                    return unless_unfit(await table.play(), agents)
+                finally:
+                    watching.cancel()
 
             verdict.add_done_callback(lambda _: table.void(VoidError("the league has called it off")))
             for ticket in (each for seat, each in enumerate(table.tickets) if seat not in agents):
@@ -95,6 +103,15 @@ class MatchHost:
         return self._verdicts.setdefault(number, asyncio.get_running_loop().create_future())
 
 
+async def _void_on_stall(table: Table, seconds: float) -> None:
+    """Clocks stand still with their server, but by then the teams may have given it up for lost."""
+    while True:
+        began = time.monotonic()
+        await asyncio.sleep(_BEAT_SECONDS)
+        if time.monotonic() - began > seconds + _BEAT_SECONDS:
+            table.void(VoidError(f"its host was held up for over {seconds:g} s"))
+
+
 async def _listen(parts: AsyncExitStack, host: str, frontage: Frontage) -> Server:
     """On the first free port of those that the node's firewall lets through."""
     text = os.environ.get("ARENA_HOST_PORTS") or "0"
@@ -111,4 +128,4 @@ async def _listen(parts: AsyncExitStack, host: str, frontage: Frontage) -> Serve
             return await parts.enter_async_context(server)
         except ArenaError:
             continue
-    raise ArenaError(f"A match host cannot listen on {host}, at any of the ports {text}. Give it one for each core.")
+    raise ArenaError(f"{socket.gethostname()} cannot listen on {host} at any of the ports {text}. It needs one a core.")

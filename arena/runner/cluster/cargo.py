@@ -10,19 +10,15 @@ from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
-import numpy as np
-
 from arena.errors import ArenaError
-from arena.match.terms import Terms
 from arena.match.watch import Watch
-from arena.outcome import NOBODY
-from arena.player import Agent, Player
+from arena.player import Agent
 from arena.policies.folder import in_library, places
 from arena.policies.models.runtimes import runtime_for
 from arena.policies.reading import files_read, is_own_data
-from arena.runner.jobs import LOADING, ConfinedModel, Contestant, PinnedAgent, UnplayableError
+from arena.runner.cluster.trial import Trial
+from arena.runner.jobs import ConfinedModel, Contestant, PinnedAgent
 from arena.scenarios import Scenario
-from arena.scenarios.wave import Wave
 
 Files = Mapping[Path, bytes]  # by their absolute paths on the league's machine
 
@@ -39,41 +35,41 @@ class Manifest(NamedTuple):
     agent: Contestant  # with its paths relative to `folder`
     folder: Path  # the league's working directory
     import_roots: tuple[Path, ...] = ()
+    trial: Trial | None = None  # of Python code, unless it differs from one to the next even at home
 
 
 @dataclass(frozen=True)
 class PackJob:
-    """It plays a tick, to see what the agent opens. `terms` are of any match."""
-
     agent: Contestant
-    terms: Terms
+    scenario: Scenario
+
+    @property
+    def needs_own_process(self) -> bool:
+        """Only there is it seen what the user's packages read on import. Checkpoints are too many for that."""
+        reference = self.agent.reference if isinstance(self.agent, PinnedAgent) else None
+        return bool(reference and reference.is_code and not reference.checkpoint)
 
     def run(self, watch: Watch) -> tuple[Manifest, Files]:
-        if isinstance(self.agent, ConfinedModel):  # a stranger's, which this process must not load
-            file = self.agent.present_file()
-            return Manifest(replace(self.agent, file=Path(os.path.relpath(file))), Path.cwd()), {
-                file: file.read_bytes()
-            }
-        assert isinstance(self.agent, PinnedAgent)
-        reference, folder = self.agent.reference, Path.cwd()
+        agent, folder = self.agent, Path.cwd()
+        if isinstance(agent, ConfinedModel):  # a stranger's, which this process must not load
+            beside = (each for each in agent.present_file().parent.rglob("*") if each.is_file())
+            return Manifest(replace(agent, file=Path(os.path.relpath(agent.file))), folder), _contents(beside)
+        assert isinstance(agent, PinnedAgent)
+        reference = agent.reference
+        packed = PinnedAgent(reference.relative(), agent.version, hashed=False)  # its copy cannot change
+        if not reference.is_code:
+            agent.load(self.scenario, 0, watch)
+            model = reference.model_file  # which `read` joins with any weights beside it
+            return Manifest(packed, folder), {model: runtime_for(model).read(model)} if model else {}
         with files_read() as read:
-            loaded = self.agent.checked(self.terms.scenario, 0, watch)
-            self._try_out(loaded.agent, watch)
-        packed = PinnedAgent(reference.relative(), self.agent.version, hashed=False)  # its copy cannot change
-        if model := reference.model_file:
-            return Manifest(packed, folder), {model: runtime_for(model).read(model)}  # with weights from beside it
-        if not loaded.files:
-            return Manifest(packed, folder), {}
+            loaded = agent.checked(self.scenario, 0, watch)
+            trial = Trial.of(loaded.agent, self.scenario, watch)
+        is_repeatable = trial.agrees_with(Trial.of(agent.load(self.scenario, 0, watch), self.scenario, watch))
         modules = _own_modules()
-        nearby = [reference.folder.resolve(), *(file.parent for file in loaded.files)]
+        roots = _import_roots(modules)
+        nearby = [reference.folder.resolve(), *roots, *(file.parent for file in loaded.files)]
         paths = {*loaded.files, *_sources(modules.values()), *(each for each in read if is_own_data(each, *nearby))}
-        return Manifest(packed, folder, _import_roots(modules)), {path: path.read_bytes() for path in paths}
-
-    def _try_out(self, agent: Agent, watch: Watch) -> None:
-        observation = Wave(self.terms.scenario, 0, np.zeros(2, np.uint64)).observe(0)
-        watch(LOADING, 0)
-        Player(agent, self.terms.info(0), report=lambda traceback: None).act(observation)
-        watch(LOADING, NOBODY)
+        return Manifest(packed, folder, roots, trial if is_repeatable else None), _contents(paths)
 
 
 @dataclass(frozen=True)
@@ -82,6 +78,7 @@ class LandedAgent:
 
     manifest: Manifest
     root: Path
+    approval: Path  # a file that is made once it has passed its trial here
 
     @property
     def version(self) -> str:
@@ -96,9 +93,12 @@ class LandedAgent:
         roots = (str(self._place(each)) for each in self.manifest.import_roots)
         sys.path[:0] = [each for each in roots if each not in sys.path]
         try:
+            if self.manifest.trial and not self.approval.exists():
+                trial = Trial.of(self.manifest.agent.load(scenario, seat, watch), scenario, watch)
+                if not trial.agrees_with(self.manifest.trial):
+                    raise ArenaError(f"{trial}. Does it need a file or a variable that only this machine has?")
+                self.approval.touch()
             return self.manifest.agent.load(scenario, seat, watch)
-        except UnplayableError:
-            raise
         except ArenaError as error:
             raise UnfitError(seat, str(error)) from None
 
@@ -117,6 +117,10 @@ class LandedAgent:
 
     def _place(self, path: Path) -> Path:
         return self.root.joinpath("files", *Path(os.path.normpath(path)).parts[1:])
+
+
+def _contents(paths: Iterable[Path]) -> Files:
+    return {path: path.read_bytes() for path in paths}
 
 
 def _own_modules() -> dict[str, ModuleType]:

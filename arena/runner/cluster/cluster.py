@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Self
 
@@ -28,6 +28,7 @@ from arena.server import Server
 log = logging.getLogger(__name__)
 
 _ATTEMPTS = 3  # on the cluster, after which a match is played here
+_QUEUE_SECONDS = 30
 _CLEARING_SECONDS = 5
 
 
@@ -63,11 +64,14 @@ class Cluster(Venue):
 
     async def play(self, terms: Terms, agents: Sequence[Contestant]) -> MatchResult:
         for _ in range(_ATTEMPTS):
-            if (shipments := await self.ship(terms, agents)) is None:
+            if (shipments := await self.ship(terms, dict(enumerate(agents)))) is None:
                 break
             call = self._play.options(num_gpus=self.gpu_share(agents)).remote(self.depot, terms, shipments)
             try:
-                return await relay.receive(yielded(call), terms.replay)
+                if await self._starts(reports := yielded(call)):
+                    return await relay.receive(reports, terms.replay)
+                ray.cancel(call, force=True)
+                break
             except UnfitError as unfit:
                 self.keep_home(agents[unfit.seat], terms.entrants[unfit.seat].name, unfit.cause)
             except VoidError as void:
@@ -85,18 +89,22 @@ class Cluster(Venue):
     def nodes(self) -> list[dict[str, Any]]:
         return [node for node in ray.nodes() if node["Alive"]]
 
-    async def ship(self, terms: Terms, agents: Sequence[Contestant]) -> list[Shipment] | None:
-        """None if one of them has to play on this machine."""
-        for agent in agents:
+    async def ship(self, terms: Terms, agents: Mapping[int, Contestant]) -> dict[int, Shipment] | None:
+        """By seat. None if one of them has to play on this machine."""
+        for seat, agent in agents.items():
             if agent not in self._shipments:
-                self._shipments[agent] = asyncio.create_task(self._pack(agent, terms))
-        shipments = [shipment for agent in agents if (shipment := await asyncio.shield(self._shipments[agent]))]
-        return shipments if len(shipments) == len(agents) and self._homebound.isdisjoint(agents) else None
+                packing = self._pack(PackJob(agent, terms.scenario), terms.entrants[seat].name)
+                self._shipments[agent] = asyncio.create_task(packing)
+        packed = {seat: await asyncio.shield(self._shipments[agent]) for seat, agent in agents.items()}
+        shipments = {seat: each for seat, each in packed.items() if each}
+        return shipments if self._homebound.isdisjoint(agents.values()) else None
 
     def keep_home(self, agent: Contestant, name: str, cause: str) -> None:
         if agent not in self._homebound:
             self._homebound.add(agent)
-            log.warning("%s plays on this machine from now on, since on a Ray node it failed: %s", name, cause)
+            log.warning(
+                "%s plays on this machine from now on, since a Ray node may lack what it needs: %s", name, cause
+            )
 
     def gpu_share(self, agents: Iterable[Contestant]) -> float:
         """Enough for Ray to choose a node that has one, and so little that every core can play."""
@@ -104,10 +112,24 @@ class Cluster(Venue):
         wanted = self._gpus and any(device.startswith("cuda") for device in devices)
         return max(0.001, min(1, int(1000 * self._gpus / self.workers) / 1000)) if wanted else 0
 
-    async def _pack(self, agent: Contestant, terms: Terms) -> Shipment | None:
+    async def _starts(self, reports: AsyncIterator[object]) -> bool:
+        """False if the task has waited long for a core, and this machine has one."""
+        start = asyncio.ensure_future(anext(reports))
+        try:
+            while not (await asyncio.wait([start], timeout=_QUEUE_SECONDS))[0]:
+                if not self._own_cores.locked():
+                    log.warning("Ray has had no core for a match in %d s, so it is played here", _QUEUE_SECONDS)
+                    return False
+            await start
+            return True
+        finally:
+            start.cancel()
+
+    async def _pack(self, job: PackJob, name: str) -> Shipment | None:
         async with self._own_cores:
             try:
-                manifest, files = await self.pool.run(PackJob(agent, terms))
-            except WorkerLostError:  # a match will judge that
+                manifest, files = await self.pool.run(job, apart=job.needs_own_process)
+            except WorkerLostError as loss:  # a match will judge that
+                self.keep_home(job.agent, name, f"in its trial, {loss}")
                 return None
             return Shipment(manifest, await asyncio.to_thread(ray.put, files))

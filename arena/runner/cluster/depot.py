@@ -19,8 +19,6 @@ from arena.match.terms import Terms
 from arena.outcome import Forfeit
 from arena.runner.cluster.cargo import LandedAgent, Manifest, UnfitError
 
-_LACKS = ("FileNotFoundError", "ImportError", "ModuleNotFoundError")
-
 
 @cache
 def _code_digest() -> str:
@@ -47,29 +45,31 @@ class Depot:
             raise ArenaError(
                 f"The Ray node {socket.gethostname()} has another version of Drone Arena. Install the same on all."
             )
-        self._folder.mkdir(mode=0o700, exist_ok=True)
+        self.folder.mkdir(mode=0o700, exist_ok=True)
 
     async def land(self, shipment: Shipment) -> LandedAgent:
-        agent, receipt = LandedAgent(shipment.manifest, self._folder), self._folder / shipment.files.hex()
+        receipt = self.folder / shipment.files.hex()
+        agent = LandedAgent(shipment.manifest, self.folder, receipt.with_suffix(".approved"))
         if not receipt.exists():
             await asyncio.to_thread(agent.unpack, await shipment.files)
             receipt.touch()
         return agent
 
-    def recorded_here(self, terms: Terms) -> Terms:
-        return replace(terms, replay=terms.replay and self._folder / secrets.token_hex(8))
+    def terms_here(self, terms: Terms) -> Terms:
+        """A fault is for `unless_unfit` to judge."""
+        return replace(terms, strict=False, replay=terms.replay and self.folder / secrets.token_hex(8))
 
     def clear(self) -> None:
-        shutil.rmtree(self._folder, ignore_errors=True)
+        shutil.rmtree(self.folder, ignore_errors=True)
 
     @property
-    def _folder(self) -> Path:
+    def folder(self) -> Path:
         return Path(ray.get_runtime_context().get_temp_dir(), self.name)
 
 
-def unless_unfit(result: MatchResult, shipped: Collection[int]) -> MatchResult:
-    """Raises UnfitError if one of these seats crashed for want of a file or a module."""
+def unless_unfit(result: MatchResult, shipped: Collection[int], *, strict: bool = False) -> MatchResult:
+    """Raises UnfitError if one of these seats crashed, perhaps through the node. With `strict`, for any fault."""
     for seat in shipped:
-        if (fault := result.faults[seat]) and fault.reason == Forfeit.CRASH and fault.detail.startswith(_LACKS):
-            raise UnfitError(seat, fault.detail)
+        if (fault := result.faults[seat]) and (strict or fault.reason == Forfeit.CRASH):
+            raise UnfitError(seat, str(fault))
     return result

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import sys
 from collections.abc import AsyncIterator, Callable, Collection, Mapping, Sequence
 from contextlib import asynccontextmanager
 from itertools import count
@@ -81,9 +82,10 @@ class Hosts:
         self._hosts: list[_Host] = []
         self._unreached: set[str] = set()  # teams that did not come to a host
         self._numbers, self._limit = count(), 0
+        self._ceiling = sys.maxsize  # lowered when a host cannot start
 
     async def keep(self, are_needed: Callable[[], bool]) -> None:
-        """Until it is cancelled. Raises ArenaError if a node cannot host."""
+        """Until it is cancelled."""
         try:
             async with asyncio.TaskGroup() as serving:
                 while True:
@@ -94,8 +96,6 @@ class Hosts:
                     elif not idle and len(self._hosts) < self._limit:
                         serving.create_task(self._serve(self._start()))
                     await asyncio.sleep(_REVIEW_SECONDS)
-        except* ArenaError as failures:
-            raise failures.exceptions[0] from None
         finally:
             for host in self._hosts.copy():
                 self._end(host)
@@ -105,15 +105,14 @@ class Hosts:
         self, terms: Terms, controls: Sequence[TimeControl], agents: Mapping[int, Contestant], excused: Collection[int]
     ) -> AsyncIterator[HostedTable | None]:
         """None if the league's own server must host this match. It raises VoidError if the host is lost."""
-        shipments = await self._cluster.ship(terms, list(agents.values()))
+        shipments = await self._cluster.ship(terms, agents)
         is_open = self._unreached.isdisjoint(entrant.name for entrant in terms.entrants)
         ready = [host for host in self._hosts[: self._limit] if host.address]  # any others are to fall idle
         if shipments is None or not (ready and is_open) or self._cluster.gpu_share(agents.values()):  # hosts have none
             yield None
             return
         host, number = min(ready, key=lambda host: host.matches), next(self._numbers)
-        shipped = dict(zip(agents, shipments, strict=True))
-        reports = yielded(host.actor.play.remote(number, terms, controls, shipped, excused))
+        reports = yielded(host.actor.play.remote(number, terms, controls, shipments, excused))
         host.matches += 1
         table, match = None, None
         try:
@@ -153,7 +152,7 @@ class Hosts:
     def _spare_cores(self) -> int:
         nodes = (node for node in self._cluster.nodes() if self._only_node in (None, node["NodeManagerAddress"]))
         cores = sum(int(node["Resources"].get("CPU", 0)) for node in nodes)
-        return cores // 2 if self._share_cores else cores
+        return min(self._ceiling, cores // 2 if self._share_cores else cores)
 
     def _start(self) -> _Host:
         resources = {f"node:{self._only_node}": 0.001} if self._only_node else {}
@@ -172,6 +171,11 @@ class Hosts:
             if host in self._hosts:
                 log.warning("The match host at %s is lost", host.address or "a node")
                 self._end(host)
+        except ArenaError as error:
+            if host in self._hosts:
+                self._end(host)
+            self._ceiling = len(self._hosts)
+            log.warning("The league goes on with %d match hosts, since another failed: %s", self._ceiling, error)
 
     def _end(self, host: _Host) -> None:
         self._hosts.remove(host)
