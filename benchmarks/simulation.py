@@ -11,6 +11,7 @@ import arena
 from arena.outcome import RULING
 from arena.scenarios import load_scenario
 from arena.scenarios.games import quantize
+from benchmarks.interfaces import run_command
 from benchmarks.measuring import use_one_core
 
 REPEATS = 5
@@ -54,6 +55,8 @@ def main() -> None:
                     speed = statistics.median(match(agent, games, replay) for _ in range(REPEATS))
                     recorded = ", recorded" if replay else ""
                     print(f"{speed / 1e3:8,.0f}  {name} against {name}, {games:,} games{recorded}")
+        seconds, megabytes = run_command(f"match volleyball house:pro house:pro --games 100000 --replay {replay}")
+        print(f"`arena match` records 100,000 games in {seconds:.0f} s and {megabytes:.0f} MB")
 
 
 if __name__ == "__main__":

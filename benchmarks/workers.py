@@ -66,5 +66,5 @@ def runs(agent: str = AGENT) -> dict[str, Run]:
 
 
 if __name__ == "__main__":
-    speeds = medians(runs() | {"On Ray, with two cores": partial(league, ray="local")}, REPEATS)
+    speeds = medians({TWO: partial(league, workers=2), "On Ray, two cores": partial(league, ray="local")}, REPEATS)
     print_table(["", "Game-ticks a second"], ([name, f"{speed:,.0f}"] for name, speed in speeds.items()))

@@ -1,4 +1,4 @@
-"""An agent's name, and loading what it names."""
+"""An agent's name, and loading what it names. Each kind's loader is imported when it is needed, for a quick start."""
 
 import importlib
 import importlib.util
@@ -14,11 +14,9 @@ import numpy as np
 
 from arena.errors import ArenaError, agent_traceback, suggest
 from arena.player import Agent, preserved_randomness, seed_globals
-from arena.policies.checkpoint import load_checkpoint
 from arena.policies.device import told_of_device
 from arena.policies.files import AgentFiles
 from arena.policies.folder import Folders
-from arena.policies.models.file import load_model
 from arena.policies.models.runtimes import SUFFIXES
 
 if TYPE_CHECKING:
@@ -78,6 +76,8 @@ class AgentReference:
             raise ArenaError(f"Cannot load {self.text}:{self._explain(error)}") from None
         agent = self._find_in(module)
         if self.checkpoint:
+            from arena.policies.checkpoint import load_checkpoint
+
             try:
                 with folders, preserved_randomness():
                     seed_globals(np.random.MT19937(0), 0)
@@ -111,6 +111,8 @@ class AgentReference:
         return Path(os.path.abspath(self._find_file(self.text))) if self._is_model else None  # noqa: PTH100
 
     def _load_model(self, file: Path, scenario: "Scenario | None") -> LoadedAgent:
+        from arena.policies.models.file import load_model
+
         try:
             return LoadedAgent(*load_model(file, scenario.spec if scenario else None, self.device))
         except ArenaError as error:
